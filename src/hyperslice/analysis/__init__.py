@@ -1,0 +1,1 @@
+"""Features, readability, term weights, classifiers and profiles."""

@@ -1,0 +1,95 @@
+"""What the subcommands share: options that fall back on the settings, and the way to speak to the user."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from hyperslice.core.errors import UsageError
+from hyperslice.core.options import FetchOptions
+from hyperslice.core.settings import load_settings
+from hyperslice.text.words import printable
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(f"hyperslice: {printable(message)}", file=sys.stderr, flush=True)
+
+
+class Command(click.Command):
+    """A command whose options default to HYPERSLICE_* variables, then to the settings file."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        settings, defaults = load_settings(), {}
+        table = ctx.parent.command.name if ctx.parent and ctx.parent.parent else self.name
+        for option in self.params:
+            if isinstance(option, click.Option) and option.name:
+                value = settings.get(option.opts[0].lstrip("-").replace("-", "_"), table)
+                if value is not None:
+                    defaults[option.name] = [value] if option.multiple and not isinstance(value, list) else value
+        ctx.default_map = defaults
+        return super().parse_args(ctx, args)
+
+
+class Limit(click.ParamType[Any]):
+    """A number, or `none` for no limit."""
+
+    def __init__(self, number: type[int] | type[float]) -> None:
+        self.number = number
+        self.name = "seconds|none" if number is float else "n|none"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return None if str(value).lower() == "none" else self.number(str(value))
+        except ValueError:
+            self.fail(f"{value!r} is neither a {'whole ' * (self.number is int)}number nor 'none'", param, ctx)
+
+
+def format_option(*formats: str) -> Decorator:
+    """--format, passed as `output`: text on a terminal and Markdown in a pipe, unless given."""
+    return click.option(
+        "--format",
+        "output",
+        type=click.Choice(formats),
+        default=lambda: "text" if sys.stdout.isatty() else "markdown",
+        help="Output format.  [default: text on a terminal, markdown in a pipe]",
+    )
+
+
+_FETCH_OPTIONS = (
+    click.option("--concurrency", type=int, metavar="N", help="Requests at once; at most 6 a host.  [default: 16]"),
+    click.option("--delay", type=float, metavar="SECONDS", help="Pause between requests to one host."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Limit for one request.  [default: 30]"),
+    click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Send this to the hosts that you name."),
+    click.option("--cookies", type=click.Path(), metavar="FILE", help="A cookies.txt for the hosts that you name."),
+    click.option("--user-agent", metavar="TEXT", help="The User-Agent header."),
+    click.option("--render", is_flag=True, help="Run each page's scripts in Chromium (the 'render' extra)."),
+    click.option("--ignore-robots", is_flag=True, help="Do not consult robots.txt."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the disk cache."),
+)
+
+
+def fetch_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options of every command that fetches, passed together as `fetch`."""
+
+    @functools.wraps(function)
+    def collect(*args: Any, **values: Any) -> Any:
+        names = ("concurrency", "delay", "timeout", "cookies", "user_agent", "render", "ignore_robots")
+        given = {name: value for name in names if (value := values.pop(name)) is not None and value is not False}
+        if values.pop("no_cache"):
+            given["cache"] = False
+        headers = dict(map(_split_header, values.pop("header")))
+        return function(*args, fetch=FetchOptions.from_settings(headers=headers, **given), **values)
+
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_FETCH_OPTIONS), collect)
+
+
+def _split_header(line: str) -> tuple[str, str]:
+    name, colon, value = line.partition(":")
+    if not colon:
+        raise UsageError("--header must be written 'Name: value'")
+    return name.strip(), value.strip()

@@ -1,0 +1,1 @@
+"""Errors, events, settings and URL identity."""

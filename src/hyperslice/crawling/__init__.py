@@ -1,0 +1,1 @@
+"""Frontiers, link orders and the crawl loop."""

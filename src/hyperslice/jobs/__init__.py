@@ -1,0 +1,1 @@
+"""The public functions, each a stream of events."""

@@ -1,0 +1,1 @@
+"""WordNet and ontologies: from a word to weighted related words."""

@@ -1,0 +1,1 @@
+"""From results to text, Markdown, JSON, CSV, XML and HTML."""

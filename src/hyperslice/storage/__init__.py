@@ -1,0 +1,1 @@
+"""The cache, crawl folders and versioned files."""
