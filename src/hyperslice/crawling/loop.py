@@ -1,0 +1,197 @@
+"""The crawl loop. It only coordinates: a frontier chooses the links, and the caller decides what to keep."""
+
+import asyncio
+import time
+from collections import Counter, deque
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from hyperslice.core.errors import SourceError
+from hyperslice.core.resource import Resource
+from hyperslice.core.threads import in_thread
+from hyperslice.core.urls import authority_of, identity, is_web
+from hyperslice.crawling.scope import Scope
+from hyperslice.page.model import Page
+from hyperslice.page.parse import parse
+from hyperslice.web.fetcher import Fetcher
+from hyperslice.web.hosts import PER_HOST
+
+LONGEST_REDIRECT_REFRESH = 5
+GUIDE_BYTES = 5_000_000
+_INLINE_BYTES = 150_000  # a larger page is parsed on a thread, so that the deadline and other requests go on
+_NEVER_SENT = ("robots", "private")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An address worth fetching."""
+
+    url: str
+    depth: int = 0
+    parent: str | None = None
+    private: bool | None = None
+    """`private` of the resource that led here; None for an address that the user named."""
+    reason: str = ""
+    headers: Mapping[str, str] | None = None
+    guide: bool = False
+    """A sitemap or the like: it is not parsed as a page, and costs none of the budget if it does not exist."""
+    load: Callable[[], Resource] | None = None
+    """Gives the bytes of a local source, in place of the fetcher."""
+    refreshes: int = 0
+
+
+@dataclass(slots=True)
+class Visit:
+    """What became of a candidate: a page, or an error. A guide and a 304 reply have only a resource."""
+
+    candidate: Candidate
+    resource: Resource | None = None
+    page: Page | None = None
+    error: SourceError | None = None
+    digest: Any = None
+
+
+class Frontier(Protocol):
+    def pop(self, ready: Callable[[str], bool]) -> Candidate | None:
+        """Take the best candidate among the hosts that are `ready`. It never gives the same page twice."""
+
+    def claim(self, url: str) -> bool:
+        """Take an address that a redirect leads to. False if it was taken before."""
+
+
+class Crawl:
+    """`deadline` is a time on the monotonic clock. `digest` is further work on each page, done where it is parsed."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        frontier: Frontier,
+        *,
+        max_pages: int | None = None,
+        deadline: float | None = None,
+        scope: Scope | None = None,
+        digest: Callable[[Page], Any] | None = None,
+    ) -> None:
+        self._fetcher, self._frontier, self._scope, self._digest = fetcher, frontier, scope, digest
+        self.max_pages, self.deadline = max_pages, deadline
+        self.spent = 0
+        self.stopped: str | None = None
+        """Why it ended: "time", "max_pages", "exhausted", or the reason given to `stop`."""
+        self.unfinished: list[Candidate] = []
+        """Those that were under way when it ended."""
+        self._tasks: dict[asyncio.Task[Visit], Candidate] = {}
+        self._open = Counter[str]()
+        self._refreshed: deque[Candidate] = deque()
+
+    def stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+
+    async def visits(self) -> AsyncGenerator[Visit, None]:
+        """Yield each visit as it ends. Links that the caller adds to the frontier count for the very next request."""
+        try:
+            while not self.stopped:
+                left = None if self.deadline is None else self.deadline - time.monotonic()
+                if left is not None and left <= 0:
+                    self.stop("time")
+                    break
+                self._launch()
+                if not self._tasks:
+                    self.stop("exhausted" if self._within_budget() else "max_pages")
+                    break
+                await asyncio.wait(self._tasks, timeout=left, return_when=asyncio.FIRST_COMPLETED)
+                if task := next((task for task in self._tasks if task.done()), None):
+                    self._open[authority_of(self._tasks.pop(task).url)] -= 1
+                    if visit := self._settle(task.result()):
+                        yield visit
+        finally:
+            self.unfinished = [*self._tasks.values(), *self._refreshed]
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _within_budget(self) -> bool:
+        return self.max_pages is None or self.spent < self.max_pages
+
+    def _ready(self, authority: str) -> bool:
+        if not self._open[authority]:
+            return True
+        # The last places are kept for hosts that have none, so that a few slow hosts cannot hold up the rest.
+        concurrency = self._fetcher.options.concurrency
+        shared = max(PER_HOST, concurrency * 3 // 4)
+        return len(self._tasks) < shared and self._open[authority] < self._fetcher.width(authority)
+
+    def _launch(self) -> None:
+        while len(self._tasks) < self._fetcher.options.concurrency and self._within_budget():
+            candidate = self._refreshed.popleft() if self._refreshed else self._frontier.pop(self._ready)
+            if candidate is None:
+                return
+            self.spent += 1
+            self._open[authority_of(candidate.url)] += 1
+            self._tasks[asyncio.create_task(self._visit(candidate))] = candidate
+
+    def _settle(self, visit: Visit) -> Visit | None:
+        """Refund what cost no page, and turn a quick meta refresh into the request that it stands for."""
+        candidate, page, resource = visit.candidate, visit.page, visit.resource
+        if visit.error and (visit.error.kind in _NEVER_SENT or candidate.guide):
+            self.spent -= 1
+        if page and resource and page.refresh and page.refresh[0] <= LONGEST_REDIRECT_REFRESH:
+            target = page.refresh[1]
+            if identity(target) == identity(page.url) or not self._within_budget():
+                return visit
+            try:
+                if candidate.refreshes >= self._fetcher.options.max_redirects:
+                    raise SourceError("limit", "too many redirects (the setting max_redirects)", page.url)
+                if not is_web(target) and (is_web(page.url) or not (self._scope and self._scope.allows(target))):
+                    raise SourceError("unsupported", "it redirects to something that is not a web address", page.url)
+                self._check_redirect(candidate, {identity(page.url)}, target)
+            except SourceError as error:
+                return Visit(candidate, resource, error=error)
+            private = None if candidate.private is None and resource.private else resource.private
+            onward = replace(candidate, url=target, private=private, load=None, refreshes=candidate.refreshes + 1)
+            self._refreshed.append(onward)
+            return None
+        return visit
+
+    def _check_redirect(self, candidate: Candidate, own: set[str], target: str) -> None:
+        if identity(target) in own:
+            return
+        if self._scope and candidate.parent is None:
+            self._scope.add_start(target)
+        elif self._scope and not candidate.guide and not self._scope.allows(target):
+            raise SourceError("out_of_scope", f"it redirects out of scope, to {target}", candidate.url)
+        if not self._frontier.claim(target):
+            raise SourceError("duplicate", f"it redirects to {target}, which was already fetched", candidate.url)
+        own.add(identity(target))
+
+    async def _visit(self, candidate: Candidate) -> Visit:
+        visit, own = Visit(candidate), {identity(candidate.url)}
+        try:
+            if candidate.load:
+                visit.resource = candidate.load()
+            else:
+                visit.resource = await self._fetcher.fetch(
+                    candidate.url,
+                    private=candidate.private,
+                    headers=candidate.headers,
+                    first_bytes=GUIDE_BYTES if candidate.guide else None,
+                    redirect_check=lambda target: self._check_redirect(candidate, own, target),
+                )
+                self._check_redirect(candidate, own, visit.resource.url)  # a script may have moved it further
+            if not candidate.guide and visit.resource.status != 304:
+                small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
+                visit.page, visit.digest = (
+                    self._read(visit.resource) if small else await in_thread(self._read, visit.resource)
+                )
+        except SourceError as error:
+            visit.error = error
+        return visit
+
+    def _read(self, resource: Resource) -> tuple[Page, Any]:
+        try:
+            page = parse(resource)
+            return page, self._digest(page) if self._digest else None
+        except SourceError:
+            raise
+        except Exception as error:  # no page, however strange, may end the crawl
+            raise SourceError("damaged", f"the page could not be processed ({error!r})", resource.url) from error

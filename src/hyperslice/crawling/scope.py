@@ -1,0 +1,78 @@
+"""Which links a crawl may follow."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from urllib.parse import unquote
+
+from hyperslice.core.options import check_choice
+from hyperslice.core.urls import authority_of, is_web, site_of
+
+SCOPES = ("path", "host", "site", "any")
+_NOT_A_PAGE = re.compile(
+    r"\.(jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|ogg|ogv|wav|flac|avi|mov|mkv|swf|css|m?js|map|json"
+    r"|woff2?|ttf|otf|eot|zip|gz|tgz|bz2|xz|zst|tar|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|jar|whl|bin|docx?|xlsx?|pptx?"
+    r"|od[tsp]|epub|ps|eps|ics|asc|sig)$",
+    re.IGNORECASE,
+)
+
+
+def _patterns(patterns: Iterable[str]) -> re.Pattern[str] | None:
+    """A pattern matches anywhere in the address, and * in it stands for any run of characters."""
+    escaped = (pattern.replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
+    return re.compile("|".join(parts)) if (parts := [translate(f"*{pattern}*") for pattern in escaped]) else None
+
+
+def _folder(url: str) -> str:
+    """The start's folder without its scheme. /docs counts as a folder, and /docs/intro.html as a page of /docs/."""
+    address = re.split("[?#]", url.partition(":")[2])[0]
+    parent, _, name = address.rpartition("/")
+    return f"{parent}/" if not name or re.search(r"\.[a-zA-Z]\w*$", name) else f"{address}/"
+
+
+class Scope:
+    def __init__(
+        self, starts: Iterable[str], scope: str = "site", include: Iterable[str] = (), exclude: Iterable[str] = ()
+    ) -> None:
+        check_choice("scope", scope, SCOPES)
+        self._scope = scope
+        self._include, self._exclude = _patterns(include), _patterns(exclude)
+        self._folders: tuple[str, ...] = ()
+        self._hosts: dict[str, str] = {}  # authority: a start on it
+        self._verdicts: dict[str, bool] = {}
+        for url in starts:
+            self.add_start(url)
+
+    def add_start(self, url: str) -> None:
+        """Widen the scope by a start address, or by the place that one redirected to."""
+        if _folder(url) not in self._folders:
+            self._folders += (_folder(url),)
+        if is_web(url):
+            self._hosts[authority_of(url)] = url
+            self._verdicts.clear()
+
+    def allows(self, url: str) -> bool:
+        return self.why_not(url) is None
+
+    def why_not(self, url: str) -> str | None:
+        """Why the address is not to be followed, or None if it may be."""
+        if not url.startswith(("http://", "https://", "file:")) or _NOT_A_PAGE.search(re.split("[?#]", url)[0][-8:]):
+            return "not a page"
+        if not self._covers(url):
+            return "out of scope"
+        if self._exclude and (self._exclude.match(url) or self._exclude.match(unquote(url))):
+            return "excluded"
+        if self._include and not (self._include.match(url) or self._include.match(unquote(url))):
+            return "not included"
+        return None
+
+    def _covers(self, url: str) -> bool:
+        if self._scope == "path" or url.startswith("file:"):  # a local page leads only to files beside or below it
+            return (re.split("[?#]", url.partition(":")[2])[0] + "/").startswith(self._folders)
+        authority = authority_of(url)
+        if self._scope == "any" or authority in self._hosts:
+            return True
+        if authority not in self._verdicts:
+            same_site = self._scope == "site" and site_of(url) in map(site_of, self._hosts.values())
+            self._verdicts[authority] = same_site
+        return self._verdicts[authority]

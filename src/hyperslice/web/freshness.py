@@ -1,0 +1,55 @@
+"""HTTP's rules for a private cache (RFC 9111): what may be kept, and for how long it may be used without asking."""
+
+import re
+import time
+from email.utils import mktime_tz, parsedate_tz
+
+from hyperslice.core.resource import Resource
+
+_CACHEABLE = (200, 203, 301, 308, 404, 410)
+_LONGEST_GUESS = 3600.0
+
+
+def parse_date(value: str | None) -> float | None:
+    try:
+        return float(mktime_tz(parts)) if (parts := parsedate_tz(value)) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def seconds(value: str) -> float | None:
+    return float(value) if re.fullmatch(r"[0-9]{1,15}", value.strip()) else None
+
+
+def _directives(resource: Resource) -> dict[str, str]:
+    parts = (part.strip().partition("=") for part in resource.headers.get("cache-control", "").lower().split(","))
+    return {name: value.strip('"') for name, _, value in parts}
+
+
+def validators(resource: Resource) -> dict[str, str]:
+    """The headers that ask whether the resource has changed."""
+    names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+    return {asking: resource.headers[name] for name, asking in names.items() if name in resource.headers}
+
+
+def fresh_for(resource: Resource) -> float:
+    """For how many more seconds a response that has just arrived may be reused."""
+    headers, directives, now = resource.headers, _directives(resource), time.time()
+    date = parse_date(headers.get("date")) or now
+    if "no-cache" in directives:
+        return 0
+    if "max-age" in directives:
+        lifetime = seconds(directives["max-age"]) or 0
+    elif "expires" in headers:
+        lifetime = (parse_date(headers["expires"]) or 0) - date
+    elif not resource.private:  # no guess on a local server, whose pages the user may be editing
+        lifetime = min((date - (parse_date(headers.get("last-modified")) or date)) / 10, _LONGEST_GUESS)
+    else:
+        return 0
+    return lifetime - max(seconds(headers.get("age", "")) or 0, now - date)
+
+
+def worth_storing(resource: Resource) -> bool:
+    if resource.status not in _CACHEABLE or "no-store" in _directives(resource):
+        return False
+    return "*" not in resource.headers.get("vary", "") and (fresh_for(resource) > 0 or bool(validators(resource)))

@@ -1,0 +1,69 @@
+"""Politeness: how many requests a host gets at once, and how far apart."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+PER_HOST = 6
+_REMEMBERED = 5000
+
+
+class Host:
+    def __init__(self) -> None:
+        self.crawl_delay = 0.0
+        self.latency = 0.0
+        self.paused_until = 0.0
+        self._last_start = float("-inf")
+        self._open = asyncio.Semaphore(PER_HOST)
+        self._users = 0
+
+    def pause(self, seconds: float) -> None:
+        self.paused_until = max(self.paused_until, time.monotonic() + seconds)
+
+    def note_latency(self, seconds: float) -> None:
+        self.latency = (self.latency + seconds) / 2 if self.latency else seconds
+
+    def _wait(self, delay: float) -> float:
+        return max(self.paused_until, self._last_start + delay) - time.monotonic()
+
+    @property
+    def idle(self) -> bool:
+        return not self._users and self._wait(max(self.crawl_delay, 60)) <= 0
+
+    @asynccontextmanager
+    async def turn(self, delay: float | None, overall: asyncio.Semaphore) -> AsyncIterator[None]:
+        """Wait for the right to send a request. `delay` is None for one that is outside the pacing, as robots.txt is.
+
+        A request that waits for this host holds none of the `overall` places, so other hosts are not held up.
+        """
+        self._users += 1
+        try:
+            async with self._open:
+                while True:
+                    while (wait := self._wait(delay or 0)) > 0:
+                        await asyncio.sleep(wait)
+                    async with overall:
+                        if self._wait(delay or 0) <= 0:
+                            if delay is not None:
+                                self._last_start = time.monotonic()
+                            yield
+                            return
+        finally:
+            self._users -= 1
+
+
+class Hosts:
+    """The state of every host. Fetchers on one event loop that share it share each host's limits."""
+
+    def __init__(self) -> None:
+        self._hosts: dict[str, Host] = {}
+        self._tidy_at = _REMEMBERED
+
+    def __getitem__(self, authority: str) -> Host:
+        if authority not in self._hosts:
+            if len(self._hosts) >= self._tidy_at:
+                self._hosts = {name: host for name, host in self._hosts.items() if not host.idle}
+                self._tidy_at = len(self._hosts) + _REMEMBERED
+            self._hosts[authority] = Host()
+        return self._hosts[authority]
