@@ -1,0 +1,95 @@
+"""What `find` returns, and the events that it yields on the way."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Literal
+
+from hyperslice.core.events import Event
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fragment:
+    """A passage of one page."""
+
+    url: str
+    """Leads to the spot: the nearest id, else a text fragment."""
+    page: str
+    title: str
+    headings: list[str]
+    text: str
+    """Verbatim. A gap is marked […]."""
+    markdown: str
+    score: float
+    position: int
+    """Orders the fragments of one page as the page does."""
+    highlights: list[tuple[int, int]]
+    """Where the query's words begin and end in `text`."""
+    why: dict[str, float] | None = None
+    """Under `explain`: what each kind of evidence added to the score."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageOutcome:
+    """What became of one page."""
+
+    url: str
+    status: Literal["read", "failed", "skipped", "unfinished"]
+    title: str = ""
+    depth: int = 0
+    parent: str | None = None
+    """The `url` of the page whose link led here; None for a source that the user named."""
+    cached: bool = False
+    error: str | None = None
+    error_kind: str | None = None
+    why: str | None = None
+    """Under `explain`: why the link was followed."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FindResult:
+    query: str
+    fragments: list[Fragment] = field(default_factory=list)
+    """Best first."""
+    match: Literal["strong", "weak", "none"] = "none"
+    strength: float = 0.0
+    """From 0 to 1: how much of the question the best passage covers."""
+    stopped: str = "exhausted"
+    """Why the search ended: exhausted, max_pages, time, certain or interrupted."""
+    pages: list[PageOutcome] = field(default_factory=list)
+    seconds: float = 0.0
+
+    @property
+    def failed_sources(self) -> list[PageOutcome]:
+        """The sources that the user named and that could not be read."""
+        return [page for page in self.pages if page.parent is None and page.status == "failed"]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class PageVisited(Event):
+    event: ClassVar[str] = "page"
+    page: PageOutcome
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"event": self.event, **asdict(self.page)}
+
+
+@dataclass(frozen=True, slots=True)
+class FragmentFound(Event):
+    """A passage that is among the best so far. The final list may drop it, or trim it differently."""
+
+    event: ClassVar[str] = "fragment"
+    fragment: Fragment
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"event": self.event, **asdict(self.fragment)}
+
+
+@dataclass(frozen=True, slots=True)
+class FindDone(Event):
+    event: ClassVar[str] = "done"
+    result: FindResult
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"event": self.event, **self.result.to_dict()}
