@@ -1,0 +1,107 @@
+"""Code as its author wrote it: the lines without their numbers, and the language."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from hyperslice.page.dom import CData, Element, Node, Text
+
+_GUTTER = re.compile(
+    r"(?:^|[\s_-])(?:line-?(?:nos?|nodiv|num(?:ber)?s?|numbers-rows)|lnt?|gutter|blob-num|ln-numbers|nums)(?:\s|$)",
+    re.IGNORECASE,
+)
+_UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable", re.IGNORECASE)
+_NUMBERS = re.compile(r"[\d\s.:|]*")
+_LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line)(?:\s|$)")
+_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_NOT_CODE = frozenset({"script", "style", "button", "svg", "template"})
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|syntaxhighlighter\s+|src-)"
+    r"([\w+#.-]+)"
+)
+_NO_LANGUAGE = frozenset({"default", "none", "nohighlight", "plain", "plaintext", "undefined", "sourcecode"})
+
+
+def is_gutter(element: Element) -> bool:
+    """Whether it holds line numbers and nothing else."""
+    marks = f"{element.attr('class') or ''} {element.attr('style') or ''}"
+    marked = _GUTTER.search(marks) or _UNSELECTABLE.search(marks) or element.attr("aria-hidden") == "true"
+    return bool((marked or element.attr("data-line-number")) and _NUMBERS.fullmatch(element.text))
+
+
+def is_listing(table: Element) -> bool:
+    """Whether a table is code with a column of line numbers."""
+    cell = table.select_one("td")
+    if cell is None or len(cell) > 5000 or not _NUMBERS.fullmatch(numbers := cell.text):
+        return False
+    if cell.select_one("pre") is not None:
+        return bool(numbers.strip())
+    return is_gutter(cell) and bool(_GUTTER.search(cell.attr("class") or "") or cell.attr("data-line-number"))
+
+
+def code_text(element: Element, hidden: set[Element]) -> str:
+    """The lines of a pre element, or of a table that `is_listing`."""
+    parts: list[str] = []
+    if element.tag == "table":
+        hidden = {cell for cell in element.select("td:first-child") if _NUMBERS.fullmatch(cell.text)}
+    stack: list[tuple[Iterator[Node], str, int]] = [(iter(element), element.tag, -1)]
+    line_closed = False  # an element has just ended a line, so a line break in the text would double it
+    judged: dict[str | None, bool] = {}
+    while stack:
+        children, parent, line_start = stack[-1]
+        for node in children:
+            if type(node) is Text or type(node) is CData:
+                data = node.data
+                if parent in ("table", "tbody", "tr", "ol") and data.isspace():
+                    continue
+                if line_closed and data.startswith("\n"):
+                    data = data[1:]
+                line_closed = False
+                if data:
+                    parts.append(data)
+            elif type(node) is Element:
+                tag, classes = node.tag, node.attr("class")
+                if tag == "br":
+                    if not line_closed:
+                        parts.append("\n")
+                    line_closed = False
+                    continue
+                if classes not in judged:
+                    judged[classes] = bool(classes and _LINE_CLASS.search(classes))
+                text = node.text if len(node) == 1 and type(node[0]) is Text else None
+                if tag in _NOT_CODE or node in hidden:
+                    continue
+                if (text is None or text.lstrip()[:1].isdigit()) and is_gutter(node):
+                    continue
+                is_line = tag in _LINE_TAGS or judged[classes]
+                if text and not is_line:
+                    parts.append(text)
+                    line_closed = False
+                    continue
+                if tag in _LINE_TAGS and parts and not parts[-1].endswith("\n"):
+                    parts.append("\n")
+                stack.append((iter(node), tag, len(parts) if is_line else -1))
+                line_closed = False
+                break
+        else:
+            stack.pop()
+            if line_start >= 0 and (len(parts) == line_start or not parts[-1].endswith("\n")):
+                parts.append("\n")
+                line_closed = True
+    lines = "".join(parts).replace("\xa0", " ").rstrip().split("\n")
+    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    return "\n".join(lines[first:])
+
+
+def code_language(element: Element) -> str:
+    """The language that a highlighter's markup names on the code or just around it."""
+    inner = element.select_one("code")
+    for candidate in (inner, element, *islice(element.ancestors, 3)):
+        if type(candidate) is not Element:
+            continue
+        name = candidate.attr("data-lang") or candidate.attr("data-language")
+        if not name and (match := _LANGUAGE.search(candidate.attr("class") or "")):
+            name = match[1]
+        if name and re.fullmatch(r"[\w+#.-]{1,30}", name) and name.lower() not in _NO_LANGUAGE:
+            return name.lower()
+    return ""

@@ -1,0 +1,82 @@
+"""The only module that imports turbohtml: trees, decoding and language detection."""
+
+from contextlib import suppress
+
+import turbohtml
+from turbohtml import CData, Element, Node, Text
+
+__all__ = [
+    "CData",
+    "Element",
+    "Node",
+    "Text",
+    "decode",
+    "detect_language",
+    "guess_encoding",
+    "html_encoding",
+    "is_encoding",
+    "parse_html",
+    "parse_xml",
+]
+
+# The detector's ISO 639-3 codes, each with its two-letter code.
+_LANGUAGES = (
+    "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en "
+    "epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka "
+    "khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:no ori:or pan:pa pes:fa pol:pl "
+    "por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr "
+    "ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu"
+)
+
+
+def parse_html(markup: str | bytes, encoding: str | None = None) -> Element:
+    """The root of the tree that a browser without scripts would build."""
+    document = turbohtml.parse(
+        markup, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+    )
+    return document.root or Element("html")
+
+
+def parse_xml(markup: str) -> Element | None:
+    """The root of a well-formed XML document, or None."""
+    with suppress(turbohtml.HTMLParseError):
+        return turbohtml.parse_xml(markup).root
+    return None
+
+
+def html_encoding(body: bytes, encoding: str | None = None) -> str:
+    """The name of the encoding that `parse_html` reads these bytes in."""
+    return turbohtml.parse(body, encoding=encoding, detect_encoding=True).encoding or "windows-1252"
+
+
+def is_encoding(label: str) -> bool:
+    """Whether the WHATWG Encoding Standard knows this label."""
+    try:
+        turbohtml.parse(b"", encoding=label)
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
+def decode(body: bytes, label: str) -> str:
+    """Decode as browsers do under a WHATWG label, replacing what is malformed."""
+    from turbohtml import detect  # noqa: F401  (importing it registers the whatwg-* codecs)
+
+    return body.decode(f"whatwg-{html_encoding(b'', label)}", "replace")
+
+
+def guess_encoding(body: bytes) -> str:
+    """The likeliest encoding of plain text that does not declare one."""
+    from turbohtml.detect import detect
+
+    return detect(body[:65536].replace(b"<", b" ")).encoding or "windows-1252"
+
+
+def detect_language(text: str) -> str | None:
+    """The two-letter code of the language of a paragraph or more. It is unreliable on a few words."""
+    from turbohtml.detect import detect_language as detect
+
+    match = detect(text[:4000])
+    if match.language is None or match.confidence < 0.3:
+        return None
+    return _LANGUAGES.partition(f"{match.language}:")[2][:2] or None

@@ -1,0 +1,88 @@
+"""From bytes to a Page."""
+
+import re
+from html.entities import html5
+
+from hyperslice.core.errors import SourceError
+from hyperslice.core.resource import Resource
+from hyperslice.page import decoding, dom
+from hyperslice.page.content import choose_content
+from hyperslice.page.dom import Element
+from hyperslice.page.model import Page, PageKind
+from hyperslice.page.outline import set_headings
+from hyperslice.page.walk import walk
+
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
+_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_XML_REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#\d+;|#x[0-9a-fA-F]+;|\w{1,40};)?", re.DOTALL)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def parse(resource: Resource, *, encoding: str | None = None) -> Page:
+    """Read HTML, XHTML, XML, plain text, Markdown or PDF. `encoding` overrules all but a byte order mark.
+
+    Raises SourceError for any other kind of data. It may be called from any thread.
+    """
+    if encoding:
+        decoding.check_encoding(encoding)
+    kind, root = _tree(resource, decoding.kind_of(resource), encoding or decoding.declared_encoding(resource))
+    layout = walk(root, xml=kind == "xml")
+    if kind == "html":
+        choose_content(layout)
+    set_headings(layout.blocks)
+    return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
+
+
+def _tree(resource: Resource, kind: PageKind, label: str | None) -> tuple[PageKind, Element]:
+    body = resource.body
+    if kind == "html":
+        return kind, _html_tree(resource, label)
+    if kind == "xml":
+        return kind, _xml_tree(decoding.decode_text(body, label or decoding.xml_encoding(body)), resource.url)
+    if kind == "pdf":
+        from hyperslice.page.pdf import pdf_html
+
+        return kind, dom.parse_html(pdf_html(body, resource.url))
+    from hyperslice.page import plain
+
+    text = decoding.decode_text(body, label)
+    if kind == "markdown" or plain.looks_like_markdown(text):
+        return "markdown", dom.parse_html(plain.markdown_source_html(text))
+    return kind, dom.parse_html(plain.text_html(text))
+
+
+def _html_tree(resource: Resource, label: str | None) -> Element:
+    body = resource.body
+    is_xhtml = resource.media_type.endswith("xml") or resource.url.endswith((".xhtml", ".xht"))
+    if is_xhtml or body.startswith(b"<?xml"):
+        # An HTML parser takes <title/> or <a id="x"/> for an opening tag, and CDATA for a comment.
+        label = (
+            label
+            or decoding.xml_encoding(body)
+            or dom.html_encoding(body[:4096] if b"charset" in body[:4096] else body)
+        )
+        text = _SELF_CLOSED.sub(r"<\1\2></\1>", decoding.decode_text(body, label))
+        if is_xhtml:
+            text = _CDATA.sub(lambda match: match[1].replace("&", "&amp;").replace("<", "&lt;"), text)
+        return dom.parse_html(text)
+    if decoding.unicode_form(body) or (label and not dom.is_encoding(label)):
+        return dom.parse_html(decoding.decode_text(body, label))
+    return dom.parse_html(body, label)
+
+
+def _plain_reference(match: re.Match[str]) -> str:
+    if match[0].startswith("<") or (match[1] or "").startswith("#"):
+        return match[0]
+    characters = html5.get(match[1] or "")
+    return "".join(f"&#{ord(character)};" for character in characters) if characters else f"&amp;{match[1] or ''}"
+
+
+def _xml_tree(text: str, url: str) -> Element:
+    """Feeds in the wild use HTML's entities and bare ampersands, so those are mended. No entity is ever expanded."""
+    root = dom.parse_xml(text) or dom.parse_xml(_XML_REFERENCE.sub(_plain_reference, _NOT_XML.sub("", text.strip())))
+    if root is not None:
+        return root
+    if not text.strip():
+        raise SourceError("empty", "the page is empty: it has no text", url)
+    raise SourceError("damaged", "the XML is not well-formed", url)

@@ -1,0 +1,398 @@
+"""The one pass over a tree, which cuts its visible text into blocks.
+
+This is the hot loop of every command. It keeps its own stack, and leaves all but the commonest elements to methods.
+"""
+
+import re
+from collections.abc import Iterator
+
+from hyperslice.page import maths
+from hyperslice.page.blocks import Block, BlockKind, Box, Cell, Layout
+from hyperslice.page.code import code_text, is_listing
+from hyperslice.page.dom import CData, Element, Node, Text
+from hyperslice.page.tables import is_data_table, is_header_row
+from hyperslice.page.visibility import UnseenClasses, hidden_elements
+
+LINE_BREAK = "\u2028"
+"""The piece that stands for a br element."""
+
+# What the walk does with an element. Those up to _MARK are inline.
+_INLINE, _LINK, _MARK, _BOX, _SKIP, _SPECIAL, _SPACED, _CELL, _ROW = range(9)
+
+_BOXES = (
+    "address article aside blockquote body caption center dd details dir div dl dt fieldset figcaption figure footer "
+    "form h1 h2 h3 h4 h5 h6 header hgroup html legend li main menu nav ol p search section summary tbody tfoot thead ul"
+)
+_SKIPPED = (
+    "audio canvas datalist embed frameset head iframe input link map meta noembed noframes rp rt rtc select source "
+    "style svg textarea title track video"
+)
+_SPECIALS = "br button dialog hr img listing math noscript plaintext pre script sub sup table td template th tr xmp"
+_ROLES = {
+    **dict.fromkeys(("b", "strong"), "strong"),
+    **dict.fromkeys(("i", "em"), "emphasis"),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
+    **dict.fromkeys(("del", "s", "strike"), "struck"),
+    "q": "quoted",
+}
+_ACTIONS = {
+    "a": _LINK,
+    **dict.fromkeys(_ROLES, _MARK),
+    **dict.fromkeys(_BOXES.split(), _BOX),
+    **dict.fromkeys(_SKIPPED.split(), _SKIP),
+    **dict.fromkeys(_SPECIALS.split(), _SPECIAL),
+}
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_KINDS: dict[str, BlockKind] = {
+    **dict.fromkeys(_LEVELS, "heading"),
+    "li": "item",
+    "dt": "term",
+    "dd": "definition",
+    "blockquote": "quote",
+    "caption": "caption",
+    "figcaption": "caption",
+    "p": "paragraph",
+}
+_PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "\u200b", "∞"})
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ue000-\uf8ff]")
+_LONGEST_HEADING = 400
+_LONGEST_CONTEXT = 1000
+
+
+def without_invisibles(text: str) -> str:
+    """Without soft hyphens, control codes, icon glyphs and the like. Joiners are spelling, and stay."""
+    return _INVISIBLE.sub("", text)
+
+
+def tidy(text: str) -> str:
+    """One line, with single spaces."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+
+
+def walk(root: Element, *, xml: bool = False) -> Layout:
+    """The blocks of an element and all inside it."""
+    walker = _Walker(root, xml)
+    walker.run()
+    return walker.layout
+
+
+class _Walker:
+    def __init__(self, root: Element, xml: bool) -> None:
+        self.layout = Layout()
+        self.root = root
+        self.xml = xml
+        self.hidden = set() if xml else hidden_elements(root)
+        self.pieces = self.layout.pieces
+        self.blocks = self.layout.blocks
+        self.box = Box(root, "", None, "paragraph", "", 0)
+        self.start = 0  # the first piece of the block being gathered
+        self.anchor: str | None = None
+        self.block_anchor: str | None = None  # the anchor when that block's text began, if it has changed since
+        self.link_start = -1  # the first piece of the open link that is not yet counted
+        self.link_chars = 0
+        self.has_image = False
+        self.row: list[Cell] | None = None  # the cells so far of the open row of a data table
+        self.data_tables: set[Box] = set()
+        self.terms: list[str] = []
+        self.terms_of: dict[Box | None, str] = {}
+
+    def run(self) -> None:
+        pieces, blocks, marks, boxes = self.pieces, self.blocks, self.layout.marks, self.layout.boxes
+        hidden, unseen, actions, xml = self.hidden, UnseenClasses(), _ACTIONS, self.xml
+        add = pieces.append
+        stack: list[tuple[Iterator[Node], int, Element, int]] = []
+        children: Iterator[Node] = iter((self.root,))
+        while True:
+            for node in children:
+                if type(node) is Text:
+                    data = node.data
+                    if len(pieces) > self.start or not data.isspace():
+                        add(data)
+                    continue
+                if type(node) is not Element:
+                    if type(node) is CData:
+                        add(node.data)
+                    continue
+                tag = node.tag
+                action = self.xml_action(node, stack[-1][1] if stack else _BOX) if xml else actions.get(tag, _INLINE)
+                if action == _SKIP or node in hidden:
+                    continue
+                if (classes := node.attr("class")) and unseen[classes]:
+                    continue
+                if action == _SPECIAL:
+                    action = self.special(node, tag)
+                    if action == _SKIP:
+                        continue
+                elif action == _INLINE and "-" in tag and len(pieces) == self.start:
+                    action = _BOX if self.holds_boxes(node) else _INLINE
+                anchor = node.attr("id")
+                if action == _BOX:
+                    if self.row is not None:
+                        add(LINE_BREAK)
+                        action = _SPACED
+                    else:
+                        if len(pieces) > self.start:
+                            self.end_block()
+                        box = self.box
+                        if tag in _KINDS and not xml:
+                            self.open_box(node, tag)
+                        else:
+                            self.box = Box(node, tag, box, box.kind, box.context, len(blocks))
+                elif action == _LINK:
+                    href = node.attr("href")
+                    if href is None:
+                        anchor = anchor or node.attr("name")
+                        action = _INLINE
+                    elif "#" in href and self.box.kind != "paragraph" and node.text.strip() in _PERMALINK_SIGNS:
+                        if anchor:
+                            self.anchor = anchor
+                        continue
+                    elif self.link_start < 0:
+                        self.link_start = len(pieces)
+                if anchor:
+                    if len(pieces) > self.start and self.block_anchor is None and self.box.kind != "heading":
+                        self.block_anchor = self.anchor
+                    self.anchor = anchor
+                stack.append((children, action, node, len(pieces)))
+                children = iter(node)
+                break
+            else:
+                if not stack:
+                    break
+                children, action, element, first = stack.pop()
+                if action == _BOX:
+                    if len(pieces) > self.start:
+                        self.end_block()
+                    box = self.box
+                    box.end = len(blocks)
+                    if box.end > box.start:
+                        boxes.append(box)
+                    self.box = box.parent or box
+                elif action == _LINK:
+                    if self.link_start >= 0:
+                        self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
+                        self.link_start = -1
+                    marks.append((first, len(pieces), "link", element))
+                elif action == _MARK:
+                    self.close_mark(element, first)
+                elif action == _SPACED:
+                    add(LINE_BREAK)
+                elif action == _CELL and self.row is not None:
+                    self.row.append((first, len(pieces), element))
+                    add(" ")
+                elif action == _ROW:
+                    self.end_row()
+        self.end_block()
+        self.box.end = len(blocks)
+        boxes.append(self.box)
+
+    def end_block(self) -> None:
+        pieces, start, box = self.pieces, self.start, self.box
+        end = self.start = len(pieces)
+        text = " ".join("".join(pieces[start:]).split())
+        if not text.isprintable():
+            text = tidy(text)
+        if self.link_start >= 0:
+            self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
+            self.link_start = end
+        if text:
+            anchor = self.block_anchor or self.anchor
+            block = Block(len(self.blocks), box.kind, text, self.link_chars, anchor, box.context, box, start, end)
+            self.blocks.append(block)
+            if box.kind == "heading":
+                self.rank_heading(block)
+            elif box.kind == "term":
+                self.terms.append(text)
+        elif self.has_image:
+            self.layout.pictures.append(Block(len(self.blocks), "paragraph", "", 0, None, "", box, start, end))
+        self.link_chars = 0
+        self.block_anchor = None
+        self.has_image = False
+
+    def rank_heading(self, block: Block) -> None:
+        box = block.box
+        while box.tag not in _LEVELS and box.parent:
+            box = box.parent
+        if len(block.text) > _LONGEST_HEADING or block.index > box.start + 1:
+            block.kind = "paragraph"  # the text that follows a heading whose end tag is missing
+        else:
+            block.level = _LEVELS[box.tag]
+
+    def open_box(self, element: Element, tag: str) -> None:
+        """Open a box that gives its text a kind. A paragraph takes the kind of the item or quotation it is in."""
+        parent = self.box
+        context = parent.context
+        if tag == "dd":
+            if self.terms:
+                self.terms_of[parent] = "; ".join(self.terms)[:_LONGEST_CONTEXT]
+                self.terms = []
+            context = self.terms_of.get(parent, context)
+        elif tag == "dt" and self.blocks and self.blocks[-1].box.parent is not parent:
+            self.terms = []
+        kind = parent.kind if tag == "p" else _KINDS[tag]
+        self.box = Box(element, tag, parent, kind, context, len(self.blocks))
+
+    def close_mark(self, element: Element, first: int) -> None:
+        pieces = self.pieces
+        if first == len(pieces):
+            return
+        role = _ROLES[element.tag]
+        if role != "quoted":
+            self.layout.marks.append((first, len(pieces), role, element))
+        elif first >= self.start and pieces[first].strip()[:1] not in "\"'“‘«„":
+            pieces[first] = f"“{pieces[first]}"
+            pieces.append("”")
+
+    @staticmethod
+    def holds_boxes(element: Element) -> bool:
+        return any(type(child) is Element and _ACTIONS.get(child.tag) == _BOX for child in element)
+
+    def xml_action(self, element: Element, parent_action: int) -> int:
+        """XML says nothing of layout: an element is inline if it stands beside text."""
+        if parent_action == _INLINE:
+            return _INLINE
+        after = element.next_sibling
+        if element != self.root and type(after) is Text and not after.data.isspace():
+            return _INLINE
+        return _INLINE if len(self.pieces) > self.start else _BOX
+
+    def special(self, element: Element, tag: str) -> int:
+        """Deal with an element that needs more than its tag to be understood, and say how the walk goes on."""
+        if tag == "img":
+            self.add_marked("", "image", element)
+            self.has_image = True
+        elif tag == "br":
+            self.line_break()
+        elif tag in ("td", "th"):
+            return _BOX if self.row is None else _CELL if element.parent == self.box.element else _SPACED
+        elif tag == "tr":
+            return self.open_row(element)
+        elif tag == "table":
+            return self.open_table(element)
+        elif tag in ("pre", "xmp", "listing", "plaintext"):
+            self.add_code(element)
+        elif tag in ("sup", "sub"):
+            return self.add_script(element, tag)
+        elif tag == "math":
+            tex = maths.tex_source(element)
+            self.add_marked(tex or maths.linear_formula(element), "tex" if tex else "formula", element)
+        elif tag == "script":
+            if (element.attr("type") or "").startswith("math/tex"):
+                self.add_marked(tidy(element.text), "tex", element)
+        elif tag == "hr":
+            if self.row is None:
+                self.end_block()
+        else:
+            return self.optional_part(element, tag)
+        return _SKIP
+
+    def optional_part(self, element: Element, tag: str) -> int:
+        """Elements whose text is only sometimes there to be read."""
+        if tag == "noscript":
+            if len(self.pieces) > self.start and element.select_one("img") is None and not self.holds_boxes(element):
+                return _SKIP  # a notice in the middle of a sentence
+            return _BOX if element.text.strip() else _INLINE
+        if tag == "button":
+            text = element.text.strip()
+            is_label = self.box.kind in ("heading", "term") or self.row is not None or len(text) > 40
+            in_sentence = len(self.pieces) > self.start and type(after := element.next_sibling) is Text
+            return _INLINE if is_label or text.endswith("?") or (in_sentence and after.text.strip()) else _SKIP
+        shown = element.attr("open" if tag == "dialog" else "shadowrootmode") is not None
+        return _BOX if shown else _SKIP
+
+    def add_marked(self, text: str, role: str, element: Element) -> None:
+        self.layout.marks.append((len(self.pieces), len(self.pieces) + 1, role, element))
+        self.pieces.append(text)
+
+    def line_break(self) -> None:
+        """Two in a row end a paragraph."""
+        pieces = self.pieces
+        last = len(pieces) - 1
+        if last > self.start and pieces[last] != LINE_BREAK and pieces[last].isspace():
+            last -= 1
+        if last < self.start:
+            return
+        if pieces[last] == LINE_BREAK and self.row is None and self.box.kind != "heading":
+            self.end_block()
+        else:
+            pieces.append(LINE_BREAK)
+
+    def add_script(self, element: Element, tag: str) -> int:
+        if len(element) != 1 or element.select_one("a,img") is not None or len(self.pieces) == self.start:
+            if element.select_one("a,img,sup,sub") is not None or len(self.pieces) == self.start:
+                return _INLINE
+        write = maths.superscript if tag == "sup" else maths.subscript
+        self.pieces.append(write(element.text, self.pieces[-1][-1:]))
+        return _SKIP
+
+    def add_code(self, element: Element) -> None:
+        text = without_invisibles(code_text(element, self.hidden))
+        if self.row is not None:
+            self.pieces.append(LINE_BREAK)
+            self.add_marked(text, "code", element)
+            self.pieces.append(LINE_BREAK)
+            return
+        self.end_block()
+        self.anchor = element.attr("id") or self.anchor
+        if text.strip():
+            index, first = len(self.blocks), len(self.pieces)
+            box = Box(element, "pre", self.box, "code", self.box.context, index, index + 1)
+            self.pieces.append(text)
+            self.start = first + 1
+            if self.link_start >= 0:
+                self.link_start = self.start
+            self.blocks.append(Block(index, "code", text, 0, self.anchor, box.context, box, first, first + 1))
+            self.layout.boxes.append(box)
+
+    def open_table(self, element: Element) -> int:
+        if is_listing(element):
+            self.add_code(element)
+            return _SKIP
+        return _BOX
+
+    def open_row(self, element: Element) -> int:
+        if self.row is not None:
+            return _SPACED
+        table = table_of(self.box)
+        if table.tag == "table" and table not in self.terms_of:
+            self.terms_of[table] = ""
+            if is_data_table(table.element):
+                self.data_tables.add(table)
+        if table.tag == "table" and table not in self.data_tables:
+            return _BOX
+        self.end_block()
+        header = self.layout.headers.get(table)
+        context = header.text[:_LONGEST_CONTEXT] if header else self.box.context
+        self.box = Box(element, "tr", self.box, "row", context, len(self.blocks))
+        self.row = []
+        return _ROW
+
+    def end_row(self) -> None:
+        box, cells, pieces = self.box, self.row or [], self.pieces
+        parent = box.parent or box
+        self.row = None
+        self.layout.cells[box] = cells
+        self.end_block()
+        box.end = len(self.blocks)
+        self.box = parent
+        if box.end == box.start:
+            return
+        self.layout.boxes.append(box)
+        block, table = self.blocks[-1], table_of(parent)
+        if not cells:
+            block.kind = "paragraph"
+            return
+        block.text = " | ".join([tidy("".join(pieces[first:end])) for first, end, _ in cells]).strip()
+        header = self.layout.headers.get(table)
+        at_top = block.index - table.start < 3 if header is None else header.index == block.index - 1
+        if at_top and (parent.tag == "thead" or is_header_row([cell for _, _, cell in cells])):
+            follows_data = header is None and block.index > table.start and self.blocks[-2].kind == "row"
+            if not follows_data and (header is None or len(cells) >= len(self.layout.cells[header.box])):
+                self.layout.headers[table] = block
+                block.context = table.context
+
+
+def table_of(box: Box) -> Box:
+    """The table that a row's parent box stands for."""
+    return box.parent if box.parent and box.tag in ("thead", "tbody", "tfoot") else box
