@@ -1,0 +1,98 @@
+"""From the text between two spaces to the terms that are weighed.
+
+Unlike the terms that searching uses, these must be fit to show: Korean gives words rather than bigrams, and numbers,
+stop words and single letters are set apart as minor terms.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain
+from typing import TypeVar
+
+from hyperslice.text.korean import is_function_word, is_korean, korean_stem
+from hyperslice.text.terms import Analyzer, primary_language
+from hyperslice.text.words import UNSPACED, fold, words
+
+T = TypeVar("T")
+
+MINOR = "_"
+"""The first character of a minor term. It says nothing of a page's subject, but may tell what kind of page it is."""
+
+_CACHE_SIZE = 200_000
+_LONGEST_WORD = 40
+_NEGATION = re.compile(r"\b\w+n['’]t\b")
+_CLITIC = re.compile(r"(?<=\w)['’](?:s|ll|ve|re|d|m)\b")
+_ADDRESS = re.compile(r"\W*(?:https?://|www\.)[!-~]*")
+_DIGIT = re.compile(r"\d")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+# A word in katakana, or a run of other characters between hiragana and the commonest Chinese particles.
+_UNSPACED_PART = re.compile("([\u30a0-\u30ff]+)|([^\u3040-\u30ff的了是在和这這也就都]+)")
+
+
+class _Memo(dict[str, T]):
+    def __init__(self, compute: Callable[[str], T]) -> None:
+        self._compute = compute
+
+    def __missing__(self, token: str) -> T:
+        if len(self) > _CACHE_SIZE:
+            self.clear()
+        value = self[token] = self._compute(token)
+        return value
+
+
+class Vocabulary:
+    """One language's terms. A token is what `str.split` gives, which is far quicker than finding words."""
+
+    def __init__(self, language: str) -> None:
+        self._analyzer = Analyzer(language)
+        self._korean_stop_words = Analyzer("ko").stop_words
+        self._word_terms = _Memo(self._terms_of_word)
+        self._all = _Memo(lambda token: tuple([term for term, _ in self._read(token)]))
+        self.major = _Memo(lambda token: tuple([pair for pair in self._read(token) if pair[0][0] != MINOR]))
+        """For each token, the terms that are not minor, each with the word to show for it."""
+
+    def terms(self, tokens: Iterable[str]) -> list[str]:
+        """Every term in order, the minor ones too."""
+        return list(chain.from_iterable(map(self._all.__getitem__, tokens)))
+
+    def _read(self, token: str) -> Iterable[tuple[str, str]]:
+        if token.isascii() and token.isalpha():
+            return self._word_terms[token]
+        if "'" in token or "’" in token:
+            token = _CLITIC.sub("", _NEGATION.sub("not", token))
+        if _ADDRESS.fullmatch(token):
+            return ((f"{MINOR}www", token),)
+        return chain.from_iterable(map(self._word_terms.__getitem__, words(token)))
+
+    def _terms_of_word(self, word: str) -> tuple[tuple[str, str], ...]:
+        if not word.isascii():
+            if is_korean(word):
+                stem = korean_stem(word)
+                is_minor = is_function_word(stem) or stem in self._korean_stop_words
+                return ((MINOR + stem if is_minor else stem, stem),)
+            if _UNSPACED.match(word):
+                return tuple((part, part) for part in _unspaced_parts(word) if part not in self._analyzer.stop_words)
+        folded = fold(word).strip("_")
+        if len(folded) > _LONGEST_WORD:
+            return ((MINOR, word),)
+        if len(folded) < 2 or folded in self._analyzer.stop_words or _is_number(folded):
+            return ((MINOR + _DIGIT.sub("0", folded), word),)
+        return ((self._analyzer.word_stems(folded)[0], word),)
+
+
+def _is_number(word: str) -> bool:
+    """1984, 3rd and 10px, but not 3D, MP3 or IPv6."""
+    return word[0].isdigit() and word[1:] not in ("d", "g", "k")
+
+
+def _unspaced_parts(run: str) -> Iterable[str]:
+    for katakana, other in _UNSPACED_PART.findall(run):
+        yield from [katakana] if katakana else (other[at : at + 2] for at in range(len(other) - 1))
+
+
+def vocabulary(language: str | None) -> Vocabulary:
+    return _vocabulary(primary_language(language))
+
+
+_vocabulary = cache(Vocabulary)
