@@ -26,8 +26,6 @@ class Box:
     context: str
     start: int
     end: int = 0
-    score: float = 0.0
-    """Working space for the choice of the main content."""
 
 
 @dataclass(slots=True, eq=False)

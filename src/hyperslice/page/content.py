@@ -1,11 +1,262 @@
-"""Choosing a page's own content from the evidence of that page alone."""
+"""Choosing a page's own content from the evidence of that page alone.
 
-from hyperslice.page.blocks import Layout
+Names and tags only hint at what a box is. A hinted box is dropped unless its text says otherwise. A page with one
+dominant text is then narrowed to it; any other keeps all that is not furniture.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from hyperslice.page.blocks import Block, Box, Layout
+from hyperslice.page.dom import Element
+from hyperslice.page.genre import SMALL_PAGE, genre_of
+from hyperslice.page.hints import find_hints, heading_hint, is_declared
+from hyperslice.page.survey import Survey, holds, outwards
+
+OUTSIDE = "outside the content"
+
+_DOMINANT = 0.7  # the share of a page's prose that makes one text the whole content
+_DOMINANT_IF_UNBROKEN = 0.5  # the same, for five paragraphs or more in one box
+_DOMINANT_IN_ARTICLE = 0.25  # the same, where the page calls itself an article
+_FEW_LINKS = 0.3  # the share of link text under which a box can be prose
+
+_ONLY_IN_STORIES = frozenset({"byline", "caption"})
+_WORDY_FURNITURE = frozenset(
+    {"consent", "dialog", "footer", "comments", "related", "sidebar", "sign-up", "signature", "reviews"}
+)
+_STRUCTURED = ("row", "code", "quote")
+_CONSENT = re.compile(
+    r"\b(?:we|site|website|sitio|situs)\b.{0,40}\b(?:uses?|utiliza|menggunakan) (?:\w+ ){0,2}cookies\b"
+    r"|\butilizamos cookies|\bverwende[nt] cookies|\buses cookies to|\baccept (?:all )?cookies",
+    re.IGNORECASE,
+)
+_SCRIPT_NOTICE = re.compile(r"javascript|browser", re.IGNORECASE)
+_SENTENCE_END = tuple('.!?:;…。！？"”’)')
 
 
-def choose_content(layout: Layout) -> None:
+def choose_content(root: Element, layout: Layout) -> None:
     """Set `dropped` on every block that is not content."""
-    for box in layout.boxes:
-        if box.tag in ("nav", "footer") or box.element.attr("role") in ("navigation", "contentinfo", "dialog"):
-            for block in layout.blocks[box.start : box.end]:
-                block.dropped = "navigation"
+    if layout.blocks:
+        _Chooser(root, layout).choose()
+
+
+def _drop(blocks: Iterable[Block], reason: str) -> None:
+    for block in blocks:
+        block.dropped = block.dropped or reason
+
+
+class _Chooser:
+    def __init__(self, root: Element, layout: Layout) -> None:
+        self.blocks = layout.blocks
+        self.genre = genre_of(root, self.blocks)
+        self.hints = find_hints(layout.boxes)
+        if self.genre == "discussion":
+            self.forget("comments")
+        self.survey = Survey(root, layout, self.hints, is_article=self.genre == "article")
+        self.is_small = len(self.blocks) <= SMALL_PAGE
+
+    def inside(self, box: Box) -> list[Block]:
+        return self.blocks[box.start : box.end]
+
+    def forget(self, reason: str) -> None:
+        self.hints = {box: hint for box, hint in self.hints.items() if hint != reason}
+
+    def choose(self) -> None:
+        survey = self.survey
+        self.clear_bodies()
+        self.drop_furniture(story=False)
+        if self.genre != "manual":
+            self.drop_announced()
+        survey.recount()
+        region = survey.region()
+        narrow = self.has_one_text(region)
+        if not narrow and holds(survey.main, region):
+            region = survey.main
+        _drop(self.blocks[: region.start] + self.blocks[region.end :], OUTSIDE)
+        story = narrow and self.genre != "discussion"
+        if story:
+            self.drop_furniture(story=True)
+            self.trim_story(region)
+        elif self.genre != "manual":
+            self.trim(region)
+        if survey.title and survey.title.index < region.end:
+            survey.title.dropped = "title" if story else None
+        self.keep_something()
+
+    def clear_bodies(self) -> None:
+        """Nothing around the main text is furniture, whatever it is called. If that text is comments, all are."""
+        around: set[Box] = set()
+        for body in self.survey.bodies:
+            for box in outwards(body):
+                if box in around:
+                    break
+                around.add(box)
+        doubted = {self.hints.get(box) for box in around}
+        if not doubted.isdisjoint(("consent", "dialog", "footer")) and self.survey.title:
+            around = {box for box in around if self.survey.holds_title(box) or self.survey.prose(box) > 1500}
+        for box in around:
+            if self.hints.pop(box, None) == "comments" and not self.survey.holds_title(box):
+                self.genre = "discussion"
+        if self.genre == "discussion":
+            self.forget("comments")
+
+    def has_one_text(self, region: Box) -> bool:
+        survey = self.survey
+        if self.genre in ("product", "manual") or (self.genre == "discussion" and len(survey.bodies) < 2):
+            return False
+        teasers = sum(1 for block in self.inside(region) if block.level and block.link_chars and not block.dropped)
+        if teasers > 4 and (len(survey.bodies) > 4 or survey.body_prose < 100 * teasers):
+            return False
+        around = survey.kept_prose(survey.main)
+        if self.genre == "article":
+            return survey.body_prose > max(120, _DOMINANT_IN_ARTICLE * around)
+        paragraphs = sum(survey.block_prose[block.index] > 60 for block in self.inside(survey.core))
+        share = _DOMINANT if paragraphs < 5 or len(survey.bodies) > 2 else _DOMINANT_IF_UNBROKEN
+        return not self.is_small and survey.body_prose > max(600, share * around)
+
+    def drop_furniture(self, *, story: bool) -> None:
+        done = 0
+        for box in sorted(self.hints, key=lambda box: box.start):
+            reason = self.hints[box]
+            if box.start >= done and (self.is_aside_from_story if story else self.is_furniture)(box, reason):
+                _drop(self.inside(box), reason)
+                done = box.end
+
+    def is_furniture(self, box: Box, reason: str) -> bool:
+        survey = self.survey
+        if is_declared(box):
+            return True
+        if reason in _ONLY_IN_STORIES or (reason == "reviews" and self.genre != "product"):
+            return False
+        chars, prose, links = survey.chars(box), survey.prose(box), survey.link_share(box)
+        if reason == "script notice":
+            return chars < 400 and (not prose or any(_SCRIPT_NOTICE.search(b.text) for b in self.inside(box)))
+        has_landmark = survey.main is not survey.whole
+        in_landmark = has_landmark and holds(survey.main, box)
+        if reason == "header":
+            is_above = box.end <= survey.core.start and not survey.holds_title(box) and not in_landmark
+            return is_above and (links > _FEW_LINKS or box.tag == "header")
+        if survey.holds_title(box) and links < 0.5:
+            return False
+        if links < _FEW_LINKS and self.reads_as_content(box, reason, in_landmark):
+            return False
+        fills_landmark = in_landmark and chars > 0.4 * survey.chars(survey.main)
+        return not fills_landmark or reason in ("consent", "dialog", "footer", "comments", "reviews", "navigation")
+
+    def reads_as_content(self, box: Box, reason: str, in_landmark: bool) -> bool:
+        """Whether a box with few links is content in spite of its name: a menu of dishes, a note in a side box."""
+        survey = self.survey
+        prose = survey.prose(box)
+        in_core = holds(survey.core, box)
+        if self.genre == "manual" and (in_landmark or (in_core and survey.core.tag != "body")):
+            return reason not in ("footer", "consent")
+        if reason == "sidebar" and self.genre == "discussion":
+            return any(block.kind == "quote" for block in self.blocks[box.start : min(box.end, box.start + 3)])
+        if reason not in _WORDY_FURNITURE and prose > 120 and prose > 0.4 * survey.chars(box):
+            return True
+        if reason in ("consent", "dialog") and any("cookies" in block.text for block in self.inside(box)[:5]):
+            return False
+        if box.tag in ("p", "table", "dl") and reason != "footer" and (in_core or in_landmark):
+            return prose > 0 or box.tag != "p"
+        in_text = in_core and survey.core.tag != "body"
+        in_text = in_text or (in_landmark and box.tag not in ("aside", "form") and self.is_small)
+        is_reply = reason == "comments" and (box.end - box.start > 1 or not in_core)
+        is_form = reason in ("sign-up", "form") and box.element.select_one("input") is not None
+        return in_text and prose > 10 and not is_reply and not is_form and reason != "advertisement"
+
+    def is_aside_from_story(self, box: Box, reason: str) -> bool:
+        if reason in ("header", "reviews", "script notice"):
+            return False
+        if reason == "caption" and any(block.kind in _STRUCTURED for block in self.inside(box)):
+            return False
+        return reason in _WORDY_FURNITURE or self.survey.prose(box) < 0.3 * self.survey.body_prose
+
+    def drop_announced(self) -> None:
+        """Drop the boxes whose own heading says what they are: You may also like, Leave a reply."""
+        survey = self.survey
+        for block in self.blocks:
+            if block.level and not block.dropped and block is not survey.title:
+                reason = heading_hint(block.text)
+                if not reason or (reason == "reviews" and self.genre != "product"):
+                    continue
+                if reason == "comments" and self.genre == "discussion":
+                    continue
+                chosen = None
+                for box in outwards(block.box):
+                    if box.start < block.index - 1 or survey.holds_title(box):
+                        break
+                    if holds(box, survey.core) and self.genre != "product":
+                        break
+                    chosen = box
+                _drop(self.inside(chosen) if chosen else [block], reason)
+
+    def trim(self, region: Box) -> None:
+        """Drop the small change of a page that is not a story: what precedes the title, buttons and repeats."""
+        survey = self.survey
+        if survey.title and survey.holds_title(region):
+            above = self.blocks[region.start : survey.title.index]
+            if not any(survey.block_prose[block.index] > 100 and not block.dropped for block in above):
+                _drop(
+                    (block for block in above if block.kind not in ("row", "code") and not self.is_sentence(block)),
+                    OUTSIDE,
+                )
+        blocks = [block for block in self.inside(region) if not block.dropped and block.kind not in _STRUCTURED]
+        counts = Counter([block.text for block in blocks])
+        seen = set()
+        for block in blocks:
+            text = block.text
+            if len(text) < 25 and block.link_chars > 0.9 * len(text) and block.kind == "paragraph":
+                block.dropped = "links"
+            elif "ookies" in text and len(text) < 600 and _CONSENT.search(text) and not self.is_in_text(block):
+                block.dropped = "consent"
+            elif counts[text] > 1 and block.kind not in ("term", "definition") and not self.is_in_text(block):
+                is_label = counts[text] > 2 and not block.level and not any(map(str.isdigit, text))
+                if (text in seen) if len(text) > 25 else is_label:
+                    block.dropped = "repeat"
+                seen.add(text)
+
+    def is_sentence(self, block: Block) -> bool:
+        return block.box.tag in ("p", "li") and block.text.endswith(_SENTENCE_END)
+
+    def is_in_text(self, block: Block) -> bool:
+        """Whether it is one of the main text's own paragraphs or items."""
+        core = self.survey.core
+        return block.box.tag in ("p", "li") and core.start <= block.index < core.end and core.tag != "body"
+
+    def trim_story(self, region: Box) -> None:
+        """Drop a story's links to other stories, and the labels before its first sentence and after its last."""
+        blocks = [block for block in self.inside(region) if not block.dropped]
+        links = [
+            block
+            for block in blocks
+            if block.link_chars > 0.75 * len(block.text)
+            and block.kind not in _STRUCTURED
+            and not block.text.startswith("http")
+        ]
+        if sum(len(block.text) for block in links) > sum(len(block.text) for block in blocks) / 4:
+            return  # a list of links is what this story is
+        _drop(links, "links")
+        for from_end, edge in enumerate((blocks, blocks[::-1])):
+            for block in edge:
+                if not block.dropped and not block.level:
+                    if self.survey.block_prose[block.index] > 50 or block.kind in (*_STRUCTURED, "item", "term"):
+                        break
+                    if self.is_sentence(block) or (from_end and (block.box.tag == "p" or block.kind == "definition")):
+                        break
+                _drop([block], "label")
+
+    def keep_something(self) -> None:
+        """A page that is all furniture, such as a site map, is its own content."""
+        for reasons in (
+            (),
+            ("links", "label", "repeat", OUTSIDE),
+            ("navigation", "sidebar", "header", "related", "form"),
+        ):
+            for block in self.blocks if reasons else ():
+                if block.dropped in reasons:
+                    block.dropped = None
+            if any(not block.dropped and block is not self.survey.title for block in self.blocks):
+                return
+            if self.survey.title and reasons:
+                return

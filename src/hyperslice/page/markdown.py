@@ -97,6 +97,7 @@ class _Writer:
 
     def _pipe_table(self, table: Box, rows: list[Block]) -> str:
         header = self._layout.headers.get(table)
+        rows.sort(key=lambda row: row.box.parent is not None and row.box.parent.tag == "tfoot")
         if header and rows[0].index > header.index:
             rows = [header, *rows]
         write, cells = self._inline.write, self._layout.cells

@@ -29,7 +29,7 @@ def parse(resource: Resource, *, encoding: str | None = None) -> Page:
     kind, root = _tree(resource, decoding.kind_of(resource), encoding or decoding.declared_encoding(resource))
     layout = walk(root, xml=kind == "xml")
     if kind == "html":
-        choose_content(layout)
+        choose_content(root, layout)
     set_headings(layout.blocks)
     return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
 

@@ -47,6 +47,15 @@ def hidden_elements(root: Element) -> set[Element]:
                 continue
         elif state.lower() == "until-found" or (element.attr("id") or "").startswith("S:"):
             continue  # a folded section, or a part that React streams in hidden and then shows
-        if element.tag != "body" and "mwe-math-mathml" not in (element.attr("class") or ""):
+        if "mwe-math-mathml" not in (element.attr("class") or ""):
             hidden.add(element)
-    return hidden
+    return hidden - _cloaks(root, hidden)
+
+
+def _cloaks(root: Element, hidden: set[Element]) -> set[Element]:
+    """Those that hide the whole page, which they do only until scripts have run."""
+    first = (root.select_one("h1") or root.select_one("p")) if hidden and root.tag == "html" else None
+    around = [element for element in first.ancestors if type(element) is Element and element in hidden] if first else []
+    if around and len(around[0].select("p,a")) >= 0.9 * len(root.select("p,a")):
+        return set(around)
+    return {element for element in hidden if element.tag == "body"}

@@ -94,7 +94,7 @@ class _Walker:
         self.has_image = False
         self.row: list[Cell] | None = None  # the cells so far of the open row of a data table
         self.data_tables: set[Box] = set()
-        self.terms: list[str] = []
+        self.terms: list[Block] = []
         self.terms_of: dict[Box | None, str] = {}
 
     def run(self) -> None:
@@ -103,6 +103,7 @@ class _Walker:
         add = pieces.append
         stack: list[tuple[Iterator[Node], int, Element, int]] = []
         children: Iterator[Node] = iter((self.root,))
+        closed_at = -1  # where the last inline element ended
         while True:
             for node in children:
                 if type(node) is Text:
@@ -126,6 +127,8 @@ class _Walker:
                         continue
                 elif action == _INLINE and "-" in tag and len(pieces) == self.start:
                     action = _BOX if self.holds_boxes(node) else _INLINE
+                if action <= _LINK and closed_at == len(pieces) > self.start and (classes or action == _LINK):
+                    self.part_from_neighbour(node)
                 anchor = node.attr("id")
                 if action == _BOX:
                     if self.row is not None:
@@ -169,7 +172,10 @@ class _Walker:
                     if box.end > box.start:
                         boxes.append(box)
                     self.box = box.parent or box
+                elif action == _INLINE:
+                    closed_at = len(pieces)
                 elif action == _LINK:
+                    closed_at = len(pieces)
                     if self.link_start >= 0:
                         self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
                         self.link_start = -1
@@ -203,7 +209,7 @@ class _Walker:
             if box.kind == "heading":
                 self.rank_heading(block)
             elif box.kind == "term":
-                self.terms.append(text)
+                self.terms.append(block)
         elif self.has_image:
             self.layout.pictures.append(Block(len(self.blocks), "paragraph", "", 0, None, "", box, start, end))
         self.link_chars = 0
@@ -225,7 +231,12 @@ class _Walker:
         context = parent.context
         if tag == "dd":
             if self.terms:
-                self.terms_of[parent] = "; ".join(self.terms)[:_LONGEST_CONTEXT]
+                # Terms that are links are entries of an index, and only the last has this definition.
+                terms = self.terms[-1:] if 2 * self.terms[-1].link_chars > len(self.terms[-1].text) else self.terms[-3:]
+                is_index = len(self.terms) > 6
+                self.terms_of[parent] = "; ".join(term.text for term in terms[-1 if is_index else 0 :])[
+                    :_LONGEST_CONTEXT
+                ]
                 self.terms = []
             context = self.terms_of.get(parent, context)
         elif tag == "dt" and self.blocks and self.blocks[-1].box.parent is not parent:
@@ -243,6 +254,14 @@ class _Walker:
         elif first >= self.start and pieces[first].strip()[:1] not in "\"'“‘«„":
             pieces[first] = f"“{pieces[first]}"
             pieces.append("”")
+
+    def part_from_neighbour(self, element: Element) -> None:
+        """Elements that touch, as in <a>Home</a><a>News</a>, are set apart by a style sheet if a new word begins."""
+        last = self.pieces[-1][-1:]
+        if last.islower() or last.isdigit():
+            first = element.text[:1]
+            if (first.isupper() or first in ("$", "€", "£")) and element.closest("code") is None:
+                self.pieces.append(" ")
 
     @staticmethod
     def holds_boxes(element: Element) -> bool:

@@ -1,0 +1,55 @@
+"""What sort of page the markup says this is. Readers want different things from each."""
+
+import re
+from typing import Literal
+
+from hyperslice.page.blocks import Block
+from hyperslice.page.dom import Element
+
+Genre = Literal["manual", "discussion", "product", "article", "other"]
+
+SMALL_PAGE = 30
+"""A page with no more blocks than this has little around its content."""
+
+_MANUAL_MAKERS = re.compile(
+    "sphinx|docutils|docbook|mkdocs|docusaurus|publican|doxygen|rustdoc|javadoc|asciidoc|antora|vitepress|gitbook"
+    "|texinfo|makeinfo|mediawiki"
+)
+_FORUM_MAKERS = re.compile(r"discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum")
+_FORUM_ADDRESS = re.compile(
+    r"//(?:forums?|boards?|discuss\w*)\.|/(?:forums?|threads?|questions|discussions?|showthread|viewtopic)[/.]"
+)
+ARTICLE_BODY = (
+    "[itemprop=articleBody],.entry-content,.post-body,.post-content,.article-body,.article-content,.article__body,"
+    ".story-body,.articleBody,.article-text,.e-content"
+)
+_SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
+_ARTICLE_TYPES = frozenset({"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle"})
+
+
+def genre_of(root: Element, blocks: list[Block]) -> Genre:
+    meta = {"generator": "", "og:type": "", "og:url": ""}
+    for element in root.iter_elements("meta"):
+        name = element.attr("property") or element.attr("name")
+        if name in meta:
+            meta[name] += (element.attr("content") or "").lower()
+        elif name == "article:published_time":
+            meta["og:type"] += "article"
+    types = {(element.attr("itemtype") or "").rpartition("/")[2] for element in root.select("[itemtype]")}
+    for script in root.iter_elements("script"):
+        if script.attr("type") == "application/ld+json":
+            types.update(_SCHEMA_TYPE.findall(script.text))
+    if types & {"DiscussionForumPosting", "QAPage"} or _FORUM_MAKERS.search(meta["generator"]):
+        return "discussion"
+    is_article = bool(types & _ARTICLE_TYPES)
+    if _FORUM_ADDRESS.search(meta["og:url"]) and "NewsArticle" not in types:
+        return "discussion"
+    if _MANUAL_MAKERS.search(meta["generator"]):
+        return "manual"
+    if "product" in meta["og:type"] or ("Product" in types and not is_article and "article" not in meta["og:type"]):
+        return "product"
+    if sum(block.kind == "code" for block in blocks) > 2 and not types & (_ARTICLE_TYPES - {"Article"}):
+        return "manual"
+    if is_article or "article" in meta["og:type"]:
+        return "article"
+    return "article" if len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2) else "other"

@@ -1,0 +1,131 @@
+"""What an element's tag, role and names suggest that it is. These are only hints: content.py weighs them."""
+
+import re
+from functools import lru_cache
+
+from hyperslice.page.blocks import Box
+
+_TAGS = {
+    "nav": "navigation",
+    "footer": "footer",
+    "aside": "sidebar",
+    "header": "header",
+    "form": "form",
+    "search": "form",
+    "dialog": "dialog",
+    "figcaption": "caption",
+    "figure": "caption",
+    "noscript": "script notice",
+}
+_ROLES = {
+    **dict.fromkeys(("navigation", "menu", "menubar", "toolbar"), "navigation"),
+    **dict.fromkeys(("dialog", "alertdialog"), "dialog"),
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "sidebar",
+    "search": "form",
+}
+# In order of precedence, where one element has the words of several.
+_WORDS = {
+    "consent": "cookie cookies consent gdpr onetrust cookiebot cybot cmplz",
+    "dialog": "modal popup popupmenu popover lightbox drawer offcanvas minicart",
+    "comments": "comment comments commentlist disqus respond comentarios",
+    "advertisement": (
+        "ad ads advert adverts advertisement advertising adsense adslot dfp sponsor sponsored outbrain taboola"
+    ),
+    "related": (
+        "related relatedposts recommended recommendations recirc recirculation popular trending upsell upsells "
+        "morestories readmore promo recently"
+    ),
+    "sharing": (
+        "share shares sharing sharedaddy sharebar social socials addthis addtoany likes follow vote votes reactions"
+    ),
+    "sign-up": "newsletter subscribe subscription signup optin mailchimp login paywall",
+    "footer": "footer navfooter colophon copyright",
+    "navigation": (
+        "nav navbar navigation navheader docnav menu menus megamenu submenu mainmenu breadcrumb breadcrumbs crumbs "
+        "pagination pager paging toolbar topbar skip dropdown facets facet filters actions controls"
+    ),
+    "sidebar": "sidebar sphinxsidebar aside rail",
+    "signature": "signature userinfo userstats postprofile extras",
+    "reviews": "reviews review",
+    "byline": (
+        "byline author authors bio dateline timestamp date meta postmeta metadata tags tag published posted "
+        "disclaimer disclosure cta print"
+    ),
+    "caption": "caption captions credit credits gallery slideshow photo",
+    "header": "header masthead",
+    "hidden": "hidden noprint nocontent tooltip",
+}
+_REASONS = {word: (rank, reason) for rank, (reason, words) in enumerate(_WORDS.items()) for word in words.split()}
+# The words of side-bar, sideBar and SIDE_BAR. Two letters count only alone or first: generated names are full of them.
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}(?![a-z])|(?<![A-Za-z\d])[Aa]d(?![a-z\d])")
+# Names that tell an element's topic, state or style, not its part in the page: tag-cookies, has-sidebar, md:hidden.
+_NOT_A_PART = re.compile(
+    r"(?:tag|category|author|topic|is|not|type|format|product_\w+|overflow|hidden)[-_](?!bio|box|info|list|desc|name)"
+    r"|.*(?:[:\[]|embed|(?:\b|_)(?:with|has|no)[-_])"
+)
+_OWN_IDS = frozenset({"section", "dt", "dd", "p", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
+_HEADINGS = {
+    "related": (
+        r"(?:related|similar|recommended|popular|trending|more) (?:products?|items|posts|articles|stories|topics|threads"
+        r"|news|content|for you|like this|from .*)|related|you (?:may|might)(?: also)? (?:like|love|enjoy|be interested).*"
+        r"|(?:customers|people|shoppers) .*(?:bought|viewed).*|frequently bought together|recently viewed.*|read next"
+        r"|most (?:read|popular)|complete the look|pairs well with|(?:noticias|artículos|productos) relacionad[oa]s"
+        r"|te puede interesar|(?:artikel|berita|produk) terkait|관련 ?(?:기사|글|상품)"
+    ),
+    "reviews": r"(?:customer |product |ratings (?:&|and) )?reviews(?: \(\d+\))?",
+    "comments": r"leave a (?:reply|comment).*|\d+ (?:comments|responses)|deja (?:un comentario|una respuesta).*",
+    "sharing": r"share (?:this|on)(?: \w+)?|follow us.*",
+    "sign-up": r"(?:subscribe to|sign up (?:for|to)|join) (?:our|the) .*(?:newsletter|list).*",
+}
+_HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values()))
+
+
+@lru_cache(maxsize=20_000)
+def _named(names: str) -> str | None:
+    found = [
+        _REASONS[word]
+        for name in names.split()
+        for word in map(str.lower, _NAME_PARTS.findall(name))
+        if word in _REASONS and not _NOT_A_PART.match(name)
+    ]
+    return min(found)[1] if found else None
+
+
+def find_hints(boxes: list[Box]) -> dict[Box, str]:
+    """The kind of page furniture that each box looks like, if any, outer boxes first."""
+    hints = {}
+    for box in reversed(boxes):
+        element, tag = box.element, box.tag
+        classes = element.attr("class")
+        found = _named(classes[:300]) if classes else None
+        if (
+            not found
+            and (name := element.attr("id"))
+            and len(name) < 40
+            and (tag not in _OWN_IDS or name == "comments")
+        ):
+            found = _named(name)
+        if tag in _TAGS and (not found or tag in ("nav", "footer")):
+            found = _TAGS[tag]
+        elif role := element.attr("role"):
+            found = _ROLES.get(role, None if role == "main" else found)
+        if found and tag not in ("", "html", "body", "main"):
+            hints[box] = found
+    return hints
+
+
+def is_declared(box: Box) -> bool:
+    """Whether the hint comes from a tag or a role that has no other use, and not from a mere name."""
+    return box.tag in ("nav", "dialog") or _ROLES.get(box.element.attr("role") or "") in (
+        "navigation",
+        "dialog",
+        "footer",
+    )
+
+
+def heading_hint(text: str) -> str | None:
+    """The kind of furniture that a heading announces, if any."""
+    match = _HEADING.fullmatch(text.lower().rstrip(":.…!")) if len(text) < 70 else None
+    return list(_HEADINGS)[match.lastindex - 1] if match and match.lastindex else None
