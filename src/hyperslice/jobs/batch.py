@@ -15,8 +15,8 @@ from hyperslice.core.resource import Resource
 from hyperslice.jobs.background import Background
 from hyperslice.jobs.cluster import check_address, connect
 from hyperslice.jobs.opening import Opened, Opener
-from hyperslice.jobs.page_task import Work
-from hyperslice.jobs.site_templates import Templates
+from hyperslice.jobs.page_task import PageTask, Work
+from hyperslice.jobs.site_templates import LEARNING_PAGES, SiteTemplates
 from hyperslice.jobs.workers import ClusterWorker, Pool, ProcessWorker, ThreadWorker, Worker
 from hyperslice.page.decoding import check_encoding
 from hyperslice.web.sources import Source, Sources, as_iterable, count_sources, expand_sources
@@ -29,9 +29,8 @@ T = TypeVar("T")
 INTERRUPT = "interrupted by the user"
 """Cancel a batch's task with this message, and it delivers the pages that it has and then ends normally."""
 
-# A page waits for its site's template until so many pages, or bytes, have come after it. Neither
+# A page waits for its site's template until LEARNING_PAGES pages, or so many bytes, have come after it. Neither
 # depends on timing or on the number of workers, so the records do not either.
-_LEARNING_PAGES = 256
 _LEARNING_BYTES = 32_000_000
 # How far reading may run ahead of the record that is due next.
 _AHEAD_PAGES = 512
@@ -50,6 +49,10 @@ class PageRecord(Record):
     private: bool = False
     """The page came from a private address or a file, so its links may lead to private addresses."""
 
+    @property
+    def fetched(self) -> bool:
+        return self.source.is_remote
+
 
 async def map_pages(
     sources: Sources,
@@ -61,19 +64,21 @@ async def map_pages(
     jobs: int = 1,
     cluster: str | None = None,
     hosts: "Hosts | None" = None,
+    allow_empty: bool = False,
 ) -> AsyncGenerator[PageRecord | Progress | Notice, None]:
     """Yield `work(page)` for each page of the sources, or a record of why the page could not be read.
 
     `work` never runs on the event loop. With `jobs` or `cluster` it must be picklable. Only this process fetches,
-    so each host has one owner, and workers need neither the network nor the files.
+    so each host has one owner, and workers need neither the network nor the files. `allow_empty` passes an HTML
+    page with no text to `work` too.
     """
     _check(encoding, jobs, cluster)
     options = fetch or FetchOptions.from_settings()
     async with AsyncExitStack() as stack:
         pool = Pool(await _workers(stack, work, jobs, cluster))
         stack.push_async_callback(pool.close)
-        templates = Templates() if template else None
-        opener = Opener(pool, templates, options, encoding, hosts)
+        templates = SiteTemplates() if template else None
+        opener = Opener(pool, templates, options, PageTask(Resource("", b""), encoding, allow_empty), hosts)
         stack.push_async_callback(opener.close)
         batch = _Batch(as_iterable(sources), opener, templates, options, pool.size)
         stack.push_async_callback(batch.close)
@@ -105,7 +110,7 @@ class _Batch:
     """Pages pass in order through three queues: being opened, held for their site's template, being finished."""
 
     def __init__(
-        self, sources: Sources, opener: Opener, templates: Templates | None, options: FetchOptions, workers: int
+        self, sources: Sources, opener: Opener, templates: SiteTemplates | None, options: FetchOptions, workers: int
     ) -> None:
         self._opener = opener
         self._templates = templates
@@ -210,17 +215,17 @@ class _Batch:
                 self._opening.append(task)
 
     def _hold(self, page: Opened) -> None:
-        if self._templates is not None and page.outline is not None:
-            self._templates.add(page.outline)
+        if self._templates is not None and page.task and page.outline:
+            self._templates.add(page.task.resource.url, page.outline)
         self._held.append(page)
         self._held_bytes += page.size
         while self._held and self._may_release(self._held[0]):
             self._release()
 
     def _may_release(self, page: Opened) -> bool:
-        if self._templates is None or page.task is None or self._templates.full(page.task.resource.url):
+        if self._templates is None or page.task is None or self._templates.is_final(page.task.resource.url):
             return True
-        return len(self._held) > _LEARNING_PAGES or self._held_bytes - page.size > _LEARNING_BYTES
+        return len(self._held) > LEARNING_PAGES or self._held_bytes - page.size > _LEARNING_BYTES
 
     def _release(self) -> None:
         page = self._held.popleft()

@@ -36,8 +36,10 @@ def missing_frames(page: Page, frames: Frames) -> tuple[str, ...]:
 
 def join_frames(page: Page, frames: Frames) -> Page:
     """One page with the frameset's head and address, and the body of each frame. It alters the frames' trees."""
-    parts = (frames.get(url) for url in _all_frames(page, frames, {page.url}))
-    bodies = [_body(part) for part in parts if part and part.kind != "xml"]
+    found = (frames.get(url) for url in _all_frames(page, frames, {page.url}))
+    parts = [part for part in found if part and part.kind != "xml"]
+    only_menus = all(_is_menu(part) for part in parts if part.blocks)
+    bodies = [_body(part, "nav" if _is_menu(part) and not only_menus else "div") for part in parts]
     root = Element("html")
     if language := page.root.attr("lang"):
         root.attrs["lang"] = language
@@ -48,9 +50,13 @@ def join_frames(page: Page, frames: Frames) -> Page:
     return parse(Resource(page.url, markup.encode(errors="replace"), headers))
 
 
-def _body(frame: Page) -> str:
+def _is_menu(frame: Page) -> bool:
+    return 2 * sum(block.link_chars for block in frame.blocks) > sum(len(block.text) for block in frame.blocks)
+
+
+def _body(frame: Page, tag: str) -> str:
     body = frame.root.select_one("body")
     if body is None:
         return ""
     body.resolve_links(frame.addresses.base)
-    return f"<div>{body.inner_html}</div>"
+    return f"<{tag}>{body.inner_html}</{tag}>"

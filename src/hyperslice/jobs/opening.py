@@ -12,8 +12,9 @@ from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import is_web, without_fragment
 from hyperslice.jobs.page_task import Outcome, PageTask, failure
-from hyperslice.jobs.site_templates import Outline, SiteTemplate, Templates, site_key
+from hyperslice.jobs.site_templates import SiteTemplates
 from hyperslice.jobs.workers import Pool
+from hyperslice.page.template import Outline, SiteTemplate, site_key
 from hyperslice.web import files
 from hyperslice.web.sources import Source
 
@@ -38,23 +39,26 @@ class Opened:
 
 
 class Opener:
+    """`blank` is a task with no page, which carries the options that all tasks share."""
+
     def __init__(
         self,
         pool: Pool,
-        templates: Templates | None,
+        templates: SiteTemplates | None,
         options: FetchOptions,
-        encoding: str | None,
+        blank: PageTask,
         hosts: "Hosts | None",
     ) -> None:
         self._pool = pool
         self._templates = templates
         self._options = options
-        self._encoding = encoding
+        self._blank = blank
         self._hosts = hosts
         self._stack = AsyncExitStack()
         self._fetcher: Fetcher | None = None
         self._fetcher_lock = asyncio.Lock()
         self._recent_sites: set[str] = set()
+        self._said_not_rendered = False
         self.fetching = 0
         self.bytes_in_hand = 0
 
@@ -74,9 +78,9 @@ class Opener:
         return page
 
     async def _open(self, source: Source, alone: bool) -> Opened:
-        page = Opened(replace(source, content=None))
+        page = Opened(source if source.is_remote else replace(source, content=Resource(source.url, b"")))
         try:
-            resource = await self._load(source)
+            resource = await self._load(source, page)
             for _ in range(self._options.max_redirects + 1):
                 outcome = await self._examine(page, resource, source, alone)
                 if outcome.redirect is None:
@@ -88,14 +92,18 @@ class Opener:
             page.record, page.task = failure(source.url, error), None
             return page
 
-    async def _load(self, source: Source) -> Resource:
+    async def _load(self, source: Source, page: Opened) -> Resource:
         if source.is_remote:
             try:
                 fetcher = await self._get_fetcher()
-                fetcher.name(source.url)
-                return await fetcher.fetch(source.url)
+                if source.led_private is None:
+                    fetcher.name(source.url)
+                return await fetcher.fetch(source.url, private=source.led_private)
             finally:
                 self.fetching -= 1
+        if self._options.render and not self._said_not_rendered:
+            self._said_not_rendered = True
+            page.notices.append("--render applies to addresses only: to run a local page's scripts, serve its folder")
         return source.load()
 
     async def _examine(self, page: Opened, resource: Resource, source: Source, alone: bool) -> Outcome:
@@ -116,10 +124,10 @@ class Opener:
                 return outcome
 
     def _first_task(self, resource: Resource, *, follow: bool, alone: bool) -> PageTask:
-        task = PageTask(resource, self._encoding, follow)
+        task = replace(self._blank, resource=resource, follow=follow)
         if self._templates is None or alone:
             return task
-        if self._templates.full(resource.url):
+        if self._templates.is_final(resource.url):
             return replace(task, template=self._templates.of(resource.url))
         # A site's first page may be its only one, and then a record made now saves parsing it again.
         site = site_key(resource.url)

@@ -8,9 +8,9 @@ from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.resource import Resource
 from hyperslice.core.urls import identity
 from hyperslice.jobs.frames import frame_urls, join_frames, missing_frames
-from hyperslice.jobs.site_templates import Outline, SiteTemplate, outline
 from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
+from hyperslice.page.template import Outline, SiteTemplate, outline
 
 Work = Callable[[Page], dict[str, Any]]
 MAX_REDIRECTING_REFRESH = 5  # seconds; a slower refresh is only a link
@@ -20,6 +20,7 @@ MAX_REDIRECTING_REFRESH = 5  # seconds; a slower refresh is only a link
 class PageTask:
     resource: Resource
     encoding: str | None = None
+    allow_empty: bool = False
     follow: bool = False
     """Ask for the target of a refresh and for frames, instead of reading the page as it is."""
     frames: Mapping[str, Resource | None] = field(default_factory=dict)
@@ -78,7 +79,9 @@ def _run(work: Work, task: PageTask) -> Outcome:
     if task.template is not None:
         task.template.apply(page)
     problem = page.problem()
-    return Outcome(failure(page.url, problem) if problem else work(page), sample)
+    if problem is None or (task.allow_empty and problem.kind == "empty" and page.kind == "html"):
+        return Outcome(work(page), sample)
+    return Outcome(failure(page.url, problem), sample)
 
 
 def _parse_frame(frame: Resource | None, encoding: str | None) -> Page | None:

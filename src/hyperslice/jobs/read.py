@@ -38,7 +38,8 @@ def _field(page: Page, name: str) -> Any:
         case "markdown":
             return page.markdown()
         case "links":
-            return [{"url": link.url, "text": link.text} for link in page.links]
+            refresh = [{"url": page.refresh[1], "text": ""}] if page.refresh else []  # one that was not followed
+            return refresh + [{"url": link.url, "text": link.text} for link in page.links]
         case _:
             return getattr(page.metadata, name)
 

@@ -6,18 +6,20 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from hyperslice.core.errors import SourceError
 from hyperslice.core.settings import decode_saved_text
 from hyperslice.web.addresses import has_scheme, web_address
 
 _SAMPLE_LINES = 100
-_HEADER = re.compile(
-    r"(?P<strong>(\w+[ _-])?(urls?|uris?|links?|href)([ _-]\w+)?)"
-    r"|(web ?)?(address(es)?|pages?|sites?)|sources?|loc|location|domains?|files?|paths?|file ?name",
-    re.IGNORECASE,
+_MOST_COLUMNS = 200
+_HEADERS = (  # the surest first
+    re.compile(r"((page|web|website|site|article|source)[ _-]?)?(urls?|uris?|links?|href)", re.IGNORECASE),
+    re.compile(r"(web ?)?(address(es)?|pages?|sites?)|sources?|loc(ation)?|domains?|file(s| ?name)?|paths?", re.I),
+    re.compile(r"(\w+[ _-])?(urls?|uris?|links?)([ _-]\w+)?", re.IGNORECASE),
 )
+_COMMENT = re.compile(r"\s*#(?![\d,;\t])")  # but "#,url" and "#1,..." are rows
 _FILE_NAME = re.compile(r".+\.([sx]?html?|xml|pdf|txt|md|warc|gz)", re.IGNORECASE)
 _LINE_END = re.compile(r"(?<=\r)(?!\n)")
 _TRAILING_COMMENT = re.compile(r"\s+#(\s.*)?$")
@@ -26,17 +28,27 @@ _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+(?=\[|<?https?:)")
 _INVISIBLE = " \t\r\n\u00a0\u200b\u200e\u200f\ufeff\x1a"
 
 
+class _Column(NamedTuple):
+    delimiter: str
+    number: int
+    first_row: int
+    among_others: bool
+    header_rank: int
+    likeness: int
+    evident: bool
+
+
 def list_entries(stream: BinaryIO, *, spreadsheet: bool = False) -> Iterator[str]:
     """The entries of a seekable list, read as they are needed. `spreadsheet` says that its name ends in .csv."""
-    lines = (line for line in _lines(stream) if not line.lstrip(_INVISIBLE).startswith("#") or line[1:2] in ",;\t")
-    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    lines = (line for line in _lines(stream) if line.strip() and not _COMMENT.match(line))
+    sample = list(islice(lines, _SAMPLE_LINES))
     try:
-        if table := _find_column(sample, spreadsheet):
-            delimiter, column, first = table
-            rows = islice(csv.reader(chain(sample, lines), delimiter=delimiter, skipinitialspace=True), first, None)
-            entries: Iterable[str] = (row[column] for row in rows if len(row) > column)
-        else:
-            entries = (_TRAILING_COMMENT.sub("", line.rstrip()) for line in chain(sample, lines))
+        entries: Iterable[str] = chain(sample, lines)
+        if column := _find_column(sample, spreadsheet):
+            rows = islice(
+                csv.reader(entries, delimiter=column.delimiter, skipinitialspace=True), column.first_row, None
+            )
+            entries = (row[column.number] for row in rows if len(row) > column.number)
         yield from (entry for entry in map(_tidy, entries) if entry and not entry.startswith("#"))
     except csv.Error as error:
         raise SourceError("damaged", f"not a readable table: {error}") from None
@@ -69,7 +81,7 @@ def _wide_encoding(start: bytes) -> str | None:
 
 
 def _tidy(entry: str) -> str:
-    entry = _BULLET.sub("", entry.strip(_INVISIBLE))
+    entry = _BULLET.sub("", _TRAILING_COMMENT.sub("", entry.strip(_INVISIBLE)))
     if link := _MARKDOWN_LINK.fullmatch(entry):
         return link[1]
     if len(entry) > 1 and entry[0] + entry[-1] in ('""', "''", "<>", "“”"):
@@ -83,37 +95,41 @@ def _likeness(cell: str) -> int:
     return 3 if has_scheme(cell) else 2 if _FILE_NAME.fullmatch(cell) else 1 if web_address(cell) else 0
 
 
-def _find_column(sample: list[str], spreadsheet: bool) -> tuple[str, int, int] | None:
-    """The delimiter, the column of sources and the first row of data, or None for a plain list.
+def _header_rank(cell: str) -> int:
+    return next((len(_HEADERS) - index for index, header in enumerate(_HEADERS) if header.fullmatch(cell)), 0)
+
+
+def _columns(sample: list[str]) -> Iterator[_Column]:
+    """Each column that holds sources, under each delimiter."""
+    for delimiter in "\t,;|":
+        rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
+        for index in range(min(max(map(len, rows), default=0), _MOST_COLUMNS)):
+            cells = [row[index].strip(_INVISIBLE) if len(row) > index else "" for row in rows]
+            likeness = [_likeness(cell) for cell in cells]
+            if not any(likeness):
+                continue
+            first = next(number for number, value in enumerate(likeness) if value)
+            header = next((number for number in reversed(range(first)) if _header_rank(cells[number])), None)
+            if header is not None:
+                rank, width = _header_rank(cells[header]), len(rows[header])
+                if width > 1 or delimiter == "\t":  # in a single column, a comma is part of the address
+                    yield _Column(delimiter, index, header + 1, width > 1, rank, sum(likeness), evident=True)
+            else:
+                data = [row for row, value in zip(rows, likeness, strict=True) if value]
+                width = min(map(len, data))
+                has_header = first > 0 and len(rows[first - 1]) == width
+                has_words = all(any(" " in cell.strip() for cell in row) for row in data)
+                comes_later = index > 0 and not any(_likeness(row[0]) for row in data)
+                evident = width > 1 and (delimiter == "\t" or has_header or has_words or comes_later)
+                if width > 1 or delimiter == "\t":
+                    yield _Column(delimiter, index, first, width > 1, 0, sum(likeness), evident)
+
+
+def _find_column(sample: list[str], spreadsheet: bool) -> _Column | None:
+    """The column of sources, or None for a plain list.
 
     Addresses may hold commas and semicolons, so it takes evidence to split at one: a header, a name
     ending in .csv, or other cells that could not be the rest of an address.
     """
-    best, best_merit = None, (False, 0, False, 0)
-    for delimiter in "\t,;|":
-        rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
-        for column in range(min(max(map(len, rows), default=0), 200)):
-            cells = [row[column].strip(_INVISIBLE) if len(row) > column else "" for row in rows]
-            likeness = [_likeness(cell) for cell in cells]
-            first = next((index for index, value in enumerate(likeness) if value), None)
-            if first is None:
-                continue
-            header = next((index for index in reversed(range(first)) if _HEADER.fullmatch(cells[index])), None)
-            if header is not None:
-                first, width = header + 1, len(rows[header])
-                if width == 1 and delimiter != "\t":  # one column, in which a comma is part of the address
-                    continue
-            else:
-                width = min(len(row) for row, value in zip(rows, likeness, strict=True) if value)
-                spaced = any(re.search(r'\w\s+\w|["\t]|[,;|] ', line) for line in sample[first:] if has_scheme(line))
-                titled = first > 0 and len(rows[first - 1]) == width
-                numbered = column > 0 and not any(_likeness(row[0]) for row in rows if row)
-                if not (spreadsheet and delimiter == "\t") and not (
-                    width > 1 and (spreadsheet or spaced or titled or numbered)
-                ):
-                    continue
-            named = header is not None and _HEADER.fullmatch(cells[header])
-            merit = (width > 1, bool(named) + bool(named and named["strong"]), True, sum(likeness))
-            if merit > best_merit:
-                best, best_merit = (delimiter, column, first), merit
-    return best
+    columns = (column for column in _columns(sample) if spreadsheet or column.evident)
+    return max(columns, key=lambda column: (column.header_rank, column.among_others, column.likeness), default=None)

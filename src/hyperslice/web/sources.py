@@ -29,6 +29,8 @@ class Source:
     """Set for a file of its own, whose links may lead to other files."""
     content: Resource | SourceError | None = field(default=None, repr=False)
     """Set for a page that is already in memory, or that is known to be unreadable."""
+    led_private: bool | None = None
+    """None for an address that the user named. For one that a resource led to, that resource's `private`."""
     options: FetchOptions = field(default=FetchOptions(), repr=False, compare=False)
 
     @property

@@ -1,8 +1,10 @@
 """Reading the pages in a WARC file."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BufferedIOBase
 from typing import Any
 
@@ -24,6 +26,8 @@ _PAGE_TYPES = frozenset(
     )
 )
 _HEADER_ROOM = 1 << 16
+_DECODED = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?a-zA-Z][ -~]|%PDF-)")
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(;[^\n]*)?\r?\n")
 
 
 class _Unpacked:
@@ -62,10 +66,7 @@ def warc_pages(path: str, options: FetchOptions) -> Iterator[Resource | SourceEr
                 for record in warc.ArchiveIterator(stream, parse_http=False):
                     start = record.stream_pos
                     block = record.reader.read(min(record.content_length, most + _HEADER_ROOM))
-                    size = len(block) + record.reader.consume()
-                    if record.headers.get("Content-Length", "").strip().lstrip("0") != str(size).lstrip("0") or (
-                        not record.headers.get("Content-Length")
-                    ):
+                    if not _is_whole(record, len(block) + record.reader.consume()):
                         raise EOFError
                     whole, start = whole + 1, None
                     if page := _page_of(record, block, most, options):
@@ -86,36 +87,61 @@ def _describe(cause: Exception, whole: int, start: int | None, packed: bool) -> 
     return f"the WARC file is {state}" + ("; the records before it were read" if whole else "")
 
 
+def _is_whole(record: Any, size: int) -> bool:
+    """fastwarc returns a record that is cut short, in its header or its block, without complaint."""
+    declared = record.headers.get("Content-Length", "").strip()
+    return declared.isdecimal() and int(declared) == size
+
+
 def _page_of(record: Any, block: bytes, most: int, options: FetchOptions) -> Resource | SourceError | None:
     url = resolve(record.headers.get("WARC-Target-URI", "").strip("<> "))
-    kind = record.headers.get("WARC-Type", "").lower()
-    if (
-        not url
-        or not is_web(url)
-        or kind not in ("response", "resource", "conversion")
-        or path_of(url) == "/robots.txt"
-    ):
+    if not url or not is_web(url) or path_of(url) == "/robots.txt":
         return None
-    headers, body = {"content-type": record.headers.get("Content-Type", "")}, block
     try:
-        if kind == "response":
-            record.set_bytes_payload(block)
-            record.is_http = True
-            record.parse_http(auto_decode="all", max_header_len=_HEADER_ROOM, quirks_mode=True)
-            if record.http_headers.status_code not in (200, 203):
+        match record.headers.get("WARC-Type", "").lower():
+            case "response":
+                page = _response(record, block, url, most)
+            case "resource" | "conversion":
+                page = Resource(url, block, {"content-type": record.headers.get("Content-Type", "")})
+            case _:
                 return None
-            headers = {name.lower(): value for name, value in record.http_headers.items()}
-        media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-        if media_type and media_type not in _PAGE_TYPES:
+        if not _is_page(page):
             return None
-        if kind == "response":
-            body = _read_up_to(record.reader, most)
-        check_body(body, url, options)
-    except (OSError, ValueError) as error:
-        return SourceError("damaged", f"its response in the WARC file cannot be decoded: {error}", url)
+        check_body(page.body, url, options)
     except SourceError as error:
         return error
-    return Resource(url, body, headers)
+    return page
+
+
+def _is_page(resource: Resource) -> bool:
+    return resource.status in (200, 203) and (not resource.media_type or resource.media_type in _PAGE_TYPES)
+
+
+def _response(record: Any, block: bytes, url: str, most: int) -> Resource:
+    """Some crawlers store a body decoded, yet keep the headers which say that it is chunked or compressed."""
+    try:
+        response = _parse_http(record, block, "none")
+        headers = response.http_headers
+        stored = Resource(url, b"", {name.lower(): value for name, value in headers.items()}, headers.status_code or 0)
+        if not _is_page(stored):
+            return stored
+        body = _read_up_to(response.reader, most)
+        is_coded = "content-encoding" in stored.headers or "transfer-encoding" in stored.headers
+        if is_coded and not _DECODED.match(body):
+            response = _parse_http(record, block, "all" if _CHUNK_SIZE.match(body) else "content")
+            body = _read_up_to(response.reader, most)
+    except (OSError, ValueError) as error:
+        raise SourceError("damaged", f"its response in the WARC file cannot be decoded: {error}", url) from None
+    return replace(stored, body=body)
+
+
+def _parse_http(record: Any, block: bytes, decode: str) -> Any:
+    """A record of its own for the block, since a record parses its HTTP headers only once."""
+    response = type(record)()
+    response.set_bytes_payload(block)
+    response.is_http = True
+    response.parse_http(auto_decode=decode, max_header_len=_HEADER_ROOM, quirks_mode=True)
+    return response
 
 
 def _read_up_to(reader: Any, most: int) -> bytes:
