@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable
 from itertools import count
+from math import inf
 
 from hyperslice.core.urls import authority_of, identity
 from hyperslice.crawling.loop import Candidate
@@ -23,6 +24,9 @@ class MemoryFrontier:
     def is_taken(self, key: str) -> bool:
         """`key` is an address's identity."""
         return key in self._taken
+
+    def priority(self, key: str) -> float:
+        return self._pending[key][0] if key in self._pending else -inf
 
     def add(self, candidate: Candidate, priority: float, *, key: str | None = None, lower: bool = False) -> None:
         """Add a link, or raise its priority; with `lower`, set it even if it falls. `key` is its identity, if known."""

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter, deque
 from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -81,11 +82,13 @@ class Crawl:
         self.unfinished: list[Candidate] = []
         """Those that were under way when it ended."""
         self._tasks: dict[asyncio.Task[Visit], Candidate] = {}
+        self._woken = asyncio.Event()
         self._open = Counter[str]()
         self._refreshed: deque[Candidate] = deque()
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
+        self._woken.set()
 
     async def visits(self) -> AsyncGenerator[Visit, None]:
         """Yield each visit as it ends. Links that the caller adds to the frontier count for the very next request."""
@@ -99,7 +102,7 @@ class Crawl:
                 if not self._tasks:
                     self.stop("exhausted" if self._within_budget() else "max_pages")
                     break
-                await asyncio.wait(self._tasks, timeout=left, return_when=asyncio.FIRST_COMPLETED)
+                await self._next_ending(left)
                 if task := next((task for task in self._tasks if task.done()), None):
                     self._open[authority_of(self._tasks.pop(task).url)] -= 1
                     if visit := self._settle(task.result()):
@@ -109,6 +112,15 @@ class Crawl:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _next_ending(self, seconds: float | None) -> None:
+        if any(task.done() for task in self._tasks):
+            await asyncio.sleep(0)  # lets the requests that were just launched go out
+            return
+        self._woken.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._woken.wait()
 
     def _within_budget(self) -> bool:
         return self.max_pages is None or self.spent < self.max_pages
@@ -128,7 +140,9 @@ class Crawl:
                 return
             self.spent += 1
             self._open[authority_of(candidate.url)] += 1
-            self._tasks[asyncio.create_task(self._visit(candidate))] = candidate
+            task = asyncio.create_task(self._visit(candidate))
+            task.add_done_callback(lambda _: self._woken.set())
+            self._tasks[task] = candidate
 
     def _settle(self, visit: Visit) -> Visit | None:
         """Refund what cost no page, and turn a quick meta refresh into the request that it stands for."""
@@ -167,6 +181,8 @@ class Crawl:
     async def _visit(self, candidate: Candidate) -> Visit:
         visit, own = Visit(candidate), {identity(candidate.url)}
         try:
+            if candidate.parent and is_web(candidate.parent) and not is_web(candidate.url):
+                raise SourceError("private", "a local file, to which a web page may not lead", candidate.url)
             if candidate.load:
                 visit.resource = candidate.load()
             else:

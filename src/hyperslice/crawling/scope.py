@@ -51,6 +51,9 @@ class Scope:
             self._hosts[authority_of(url)] = url
             self._verdicts.clear()
 
+    def shares_site(self, url: str) -> bool:
+        return authority_of(url) in self._hosts or site_of(url) in map(site_of, self._hosts.values())
+
     def allows(self, url: str) -> bool:
         return self.why_not(url) is None
 
@@ -58,8 +61,12 @@ class Scope:
         """Why the address is not to be followed, or None if it may be."""
         if not url.startswith(("http://", "https://", "file:")) or _NOT_A_PAGE.search(re.split("[?#]", url)[0][-8:]):
             return "not a page"
-        if not self._covers(url):
-            return "out of scope"
+        return self._filtered(url) if self._covers(url) else "out of scope"
+
+    def passes_filters(self, url: str) -> bool:
+        return self._filtered(url) is None
+
+    def _filtered(self, url: str) -> str | None:
         if self._exclude and (self._exclude.match(url) or self._exclude.match(unquote(url))):
             return "excluded"
         if self._include and not (self._include.match(url) or self._include.match(unquote(url))):
@@ -73,6 +80,5 @@ class Scope:
         if self._scope == "any" or authority in self._hosts:
             return True
         if authority not in self._verdicts:
-            same_site = self._scope == "site" and site_of(url) in map(site_of, self._hosts.values())
-            self._verdicts[authority] = same_site
+            self._verdicts[authority] = self._scope == "site" and self.shares_site(url)
         return self._verdicts[authority]

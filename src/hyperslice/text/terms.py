@@ -45,9 +45,9 @@ class Analyzer:
         self.language = primary_language(language)
         self.stop_words = stop_words(self.language)
         try:
-            self._stem: Callable[[str], str] = Stemmer.Stemmer(self.language, 0).stemWord
+            self.stem: Callable[[str], str] = Stemmer.Stemmer(self.language, 0).stemWord
         except KeyError:
-            self._stem = str
+            self.stem = str
         self._stems = _Memo(self._stems_of)
         self._terms = _Memo(lambda word: () if fold(word) in self.stop_words else self._stems[word])
 
@@ -55,7 +55,7 @@ class Analyzer:
         word = fold(word)
         if _BIGRAMS.match(word):
             return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))
-        return (self._stem(word),)
+        return (self.stem(word),)
 
     def word_stems(self, word: str) -> tuple[str, ...]:
         """The stem of one word, or its bigrams."""

@@ -72,7 +72,7 @@ class Fetcher:
                 await self._transport.close()
 
     def name(self, url: str) -> None:
-        """Count this address among those that the user gave. Its host is trusted over https too, but not the reverse."""
+        """Count this address among those that the user gave. An http host is trusted over https too."""
         self._named |= {origin_of(url), f"https://{authority_of(url)}"}
 
     def width(self, authority: str) -> int:
@@ -102,7 +102,7 @@ class Fetcher:
         `headers` go to this origin only; if they make the request conditional, the status may be 304.
         `redirect_check` sees each redirect's target before it is requested, and may raise a SourceError.
         """
-        url = without_fragment(url)
+        url, _, fragment = url.partition("#")
         if url.startswith("file:") and self.options.allow_files and private is not False:
             return read_file_url(url, self.options, first_bytes)
         allowed = self.options.allow_private and private is not False
@@ -120,7 +120,7 @@ class Fetcher:
                 from hyperslice.web.browser import Browser
 
                 self._browser = Browser(self)
-            return await self._browser.render(resource)
+            return await self._browser.render(resource, fragment=fragment, redirect_check=redirect_check)
         return resource
 
     async def fetch_raw(
@@ -131,10 +131,14 @@ class Fetcher:
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
+        credentials: bool = True,
     ) -> Resource:
-        """One request, under the guard and the limits, with no redirect followed and any status returned."""
+        """One request, under the guard and the limits, with no redirect followed and any status returned.
+
+        Without `credentials`, the user's headers and cookies are left out even for a named host.
+        """
         _require_web(url)
-        sent = self._headers(url, headers or {})
+        sent = self._headers(url if credentials else "", headers or {})
         async with self._hosts[authority_of(url)].turn(None, self._overall):
             private = private and self.options.allow_private
             return await self._connection().send(without_fragment(url), sent, private=private, method=method, body=body)

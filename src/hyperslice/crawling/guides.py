@@ -1,0 +1,47 @@
+"""What a site publishes to guide machines, read as links: llms.txt and sitemaps."""
+
+import heapq
+from dataclasses import replace
+from urllib.parse import unquote
+
+from hyperslice.core.errors import SourceError
+from hyperslice.core.resource import Resource
+from hyperslice.core.urls import origin_of, resolve
+from hyperslice.crawling.question import Mentions, page_mentions
+from hyperslice.crawling.scope import Scope
+from hyperslice.page.parse import parse
+from hyperslice.slicing.question import Question
+from hyperslice.slicing.scan import Coverage, scan_page
+from hyperslice.web.fetcher import Fetcher
+from hyperslice.web.sitemaps import parse_sitemap, sitemap_locations
+
+_MOST_SITEMAPS = 3
+_MOST_LISTED = 500
+_MOST_UNPACKED = 10_000_000
+
+
+async def guide_addresses(fetcher: Fetcher, start: Resource) -> list[str]:
+    """Where the guides of a start page's site may be."""
+    summaries = {resolve("llms.txt", start.url) or "": None, f"{origin_of(start.url)}/llms.txt": None}
+    return [*summaries, *(await sitemap_locations(fetcher, start.url, private=start.private))[:_MOST_SITEMAPS]]
+
+
+def read_guide(
+    resource: Resource, question: Question, cover: Coverage, scope: Scope
+) -> tuple[dict[str, Mentions], list[str]]:
+    """The pages that a guide names, and the further guides that are most worth reading."""
+    if resource.body[:200].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return {}, []  # a site that answers every address with a page
+    if resource.url.endswith("llms.txt"):
+        try:
+            page = parse(replace(resource, headers={"content-type": "text/markdown; charset=utf-8"}))
+        except SourceError:
+            return {}, []
+        return page_mentions(page, scan_page(page, question), question), []
+
+    def promise(url: str) -> float:
+        return cover[question.address_marks(unquote(url.split("/", 3)[-1]))]
+
+    pages, sitemaps = parse_sitemap(resource, _MOST_UNPACKED)
+    best = heapq.nlargest(_MOST_LISTED, filter(scope.allows, pages), key=promise)
+    return {url: Mentions(url) for url in best}, heapq.nlargest(_MOST_SITEMAPS, sitemaps, key=promise)

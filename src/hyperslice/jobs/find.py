@@ -1,0 +1,120 @@
+"""`find`: the passages of a site that answer a question."""
+
+import asyncio
+import time as clock
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from os import PathLike
+from typing import Any
+
+from hyperslice.core.errors import SourceError, UsageError
+from hyperslice.core.events import Event
+from hyperslice.core.options import FetchOptions
+from hyperslice.core.threads import in_thread
+from hyperslice.core.urls import is_web
+from hyperslice.crawling.distance import DOMAIN_WEIGHT, PAGE_WEIGHT
+from hyperslice.crawling.loop import Candidate
+from hyperslice.jobs.find_results import FindDone, FindResult
+from hyperslice.jobs.finding.aids import Aids
+from hyperslice.jobs.finding.plan import MAX_WORDS, Auto, Plan
+from hyperslice.jobs.finding.search import Search
+from hyperslice.jobs.finding.starts import gather_starts
+from hyperslice.jobs.sync import iterate
+from hyperslice.slicing.query import parse_query
+from hyperslice.web.fetcher import Fetcher
+from hyperslice.web.hosts import Hosts
+from hyperslice.web.sources import Sources, as_iterable
+
+
+async def afind(
+    query: str,
+    sources: Sources = (),
+    *,
+    time: float | Auto | None = "auto",
+    max_pages: int | Auto | None = "auto",
+    max_words: int | Auto | None = "auto",
+    depth: int | None = 5,
+    scope: str | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    order: str = "best",
+    tolerance: int | None = None,
+    drop_template: bool = False,
+    page_weight: float = PAGE_WEIGHT,
+    domain_weight: float = DOMAIN_WEIGHT,
+    reserve: bool = True,
+    expand: str = "none",
+    ontology: str | PathLike[str] | None = None,
+    semantic: bool | str = False,
+    profile: str | PathLike[str] | None = None,
+    search: bool = False,
+    engine: str | None = None,
+    stop_early: bool = False,
+    explain: bool = False,
+    fetch: FetchOptions | None = None,
+    hosts: Hosts | None = None,
+    stop: asyncio.Event | None = None,
+    started: float | None = None,
+) -> AsyncGenerator[Event, None]:
+    """Search, yielding a PageVisited for each page, a FragmentFound for each early passage, and at last FindDone.
+
+    The options are those of `hyperslice find`. A limit of None is no limit. "auto" is 10 seconds, 100 pages and
+    1,000 words, except that folders and archives are read whole and exact slices are not cut. `semantic` may name a
+    model. Setting `stop` ends the search early with what it has. `time` counts from `started` on time.monotonic's
+    clock, if that is given.
+    """
+    started = clock.monotonic() if started is None else started
+    if order == "distance" and tolerance is None:
+        tolerance = 0
+    plan = Plan(
+        query=parse_query(query),
+        time=time,
+        max_pages=max_pages,
+        max_words=(MAX_WORDS if tolerance is None else None) if max_words == "auto" else max_words,
+        depth=depth,
+        scope=scope,
+        include=[include] if isinstance(include, str) else include,
+        exclude=[exclude] if isinstance(exclude, str) else exclude,
+        order=order,
+        tolerance=tolerance,
+        drop_template=drop_template,
+        page_weight=page_weight,
+        domain_weight=domain_weight,
+        reserve=reserve,
+        expand="ontology" if ontology and expand == "none" else expand,
+        ontology=ontology,
+        semantic=semantic,
+        profile=profile,
+        stop_early=stop_early,
+        explain=explain,
+    )
+    fetch, named = fetch or FetchOptions.from_settings(), list(as_iterable(sources))
+    if not named and not (search or engine):
+        raise UsageError("name a site, file or folder to search, or start from a search engine with --search")
+    aids = Aids(plan)
+    starts = await in_thread(gather_starts, named, fetch)
+    addresses = [start.url for start in starts.linked if is_web(start.url)]
+    if search or engine:
+        starts.linked += await _engine_results(plan, engine, addresses, fetch)
+    async with (
+        Fetcher(fetch, addresses, hosts) as fetcher,
+        aclosing(Search(plan, starts, fetcher, aids, started).run(stop)) as events,
+    ):
+        async for event in events:
+            yield event
+
+
+async def _engine_results(plan: Plan, engine: str | None, sites: list[str], fetch: FetchOptions) -> list[Candidate]:
+    raise NotImplementedError
+
+
+def find(query: str, sources: Sources = (), **options: Any) -> FindResult:
+    """The passages that answer `query`. It takes the options of `afind`, and also works inside a running event loop.
+
+    If none of the sources can be read, it raises the first one's SourceError.
+    """
+    [result] = [event.result for event in iterate(afind(query, sources, **options)) if isinstance(event, FindDone)]
+    failed: Any = next(iter(result.failed_sources), None)
+    if failed and not any(page.status == "read" for page in result.pages):
+        raise SourceError(failed.error_kind, failed.error, failed.url)
+    return result

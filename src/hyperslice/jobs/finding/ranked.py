@@ -1,0 +1,60 @@
+"""The default way of choosing text: the best passages of all pages, under one word budget."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from hyperslice.jobs.find_results import Fragment
+from hyperslice.jobs.finding.fragments import from_excerpt
+from hyperslice.jobs.finding.plan import Plan
+from hyperslice.slicing.excerpts import choose_excerpts, single_excerpt
+from hyperslice.slicing.passages import Passage, PassagePool
+from hyperslice.slicing.scan import Scan
+
+Reranker = Callable[[list[Passage]], None]
+
+UNANSWERED, STRONG = 0.3, 0.55
+"""Bounds on strength. docs/benchmarks.md gives how often each is wrong."""
+_LEADERS = 4
+
+
+def verdict(strength: float) -> Literal["strong", "weak", "none"]:
+    return "strong" if strength >= STRONG else "weak" if strength >= UNANSWERED else "none"
+
+
+class RankedText:
+    def __init__(self, plan: Plan, pool: PassagePool) -> None:
+        self._plan, self.pool = plan, pool
+        self._leaders: list[float] = []
+        self._announced: set[str] = set()
+        self.best: Passage | None = None
+        self.pages_since_best = 0
+
+    def take(self, scan: Scan, passages: list[Passage]) -> list[Fragment]:
+        """Add a page. Returns those of its passages that are among the best so far."""
+        self.pool.add(scan, passages)
+        self.pages_since_best += 1
+        fragments = []
+        for passage in sorted((p for p in passages if not p.aside), key=lambda p: -p.score)[:2]:
+            if self.best is None or passage.score > self.best.score:
+                self.best, self.pages_since_best = passage, 0
+            leads = len(self._leaders) < _LEADERS or passage.score > self._leaders[0]
+            if leads and passage.covered >= UNANSWERED / 2 and passage.block.text not in self._announced:
+                self._leaders = sorted([*self._leaders, passage.score])[-_LEADERS:]
+                self._announced.add(passage.block.text)
+                question, cover = self.pool.question, self.pool.rarity.coverage(unseen=False)
+                if excerpt := single_excerpt(passage, question, cover, self._plan.max_words):
+                    fragments.append(from_excerpt(excerpt, question, explain=self._plan.explain))
+        return fragments
+
+    def finish(self, rerankers: list[Reranker]) -> tuple[list[Fragment], float]:
+        """The final fragments, and the strength of the best."""
+        ranked = self.pool.ranked()
+        for rerank in rerankers:
+            rerank(ranked)
+            ranked.sort(key=lambda passage: -passage.score)
+        question, cover = self.pool.question, self.pool.rarity.coverage(unseen=False)
+        excerpts = choose_excerpts(ranked, question, cover, self._plan.max_words)
+        strength = max((excerpt.best.covered for excerpt in excerpts[:5]), default=0.0)
+        if verdict(strength) == "none":
+            return [], strength
+        return [from_excerpt(excerpt, question, explain=self._plan.explain) for excerpt in excerpts], strength

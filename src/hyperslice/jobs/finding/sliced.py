@@ -1,0 +1,98 @@
+"""The published way of choosing text: every exact slice, whole, in the order that the pages came."""
+
+from dataclasses import dataclass, field, replace
+
+from hyperslice.core.resource import Resource
+from hyperslice.core.urls import identity
+from hyperslice.crawling.loop import Candidate
+from hyperslice.jobs.find_results import Fragment
+from hyperslice.jobs.finding.fragments import from_piece
+from hyperslice.jobs.finding.links import FRAME
+from hyperslice.jobs.finding.plan import Plan
+from hyperslice.page.dom import Element
+from hyperslice.page.literal import literal
+from hyperslice.page.model import Page
+from hyperslice.page.template import Templates
+from hyperslice.slicing.exact import Slice, slice_page
+from hyperslice.slicing.excerpts import cut_words
+from hyperslice.slicing.query import terms_of
+from hyperslice.slicing.question import Question
+from hyperslice.slicing.terms import TermFinder
+from hyperslice.text.words import count_words
+
+Sliced = tuple[Slice, list[Fragment]]
+
+
+@dataclass
+class Document:
+    """A page with the frames that have arrived so far."""
+
+    pages: list[Page]
+    resource: Resource
+    origin: Candidate
+    frames: dict[Element, Page] = field(default_factory=dict)
+
+
+class SlicedText:
+    def __init__(self, plan: Plan, question: Question) -> None:
+        self._plan, self._question = plan, question
+        self._finder = TermFinder(plan.query, question.analyzer)
+        self._templates = Templates()
+        self._fragments: dict[str, list[Fragment]] = {}
+        self._holders: dict[str, Document] = {}  # by the address of each of their pages that has frames
+        self._early: list[Document] = []  # sliced before their site's template was known
+
+    def cut(self, page: Page, frames: dict[Element, Page] | None = None) -> Sliced:
+        """It changes nothing, so it may run on another thread."""
+        tolerance, drop = self._plan.tolerance or 0, self._plan.drop_template
+        found = slice_page(page, self._finder, tolerance, frames=frames, drop_template=drop)
+        wanted = set(terms_of(self._finder.wanted))
+        made = (from_piece(piece, self._question, len(piece.terms & wanted) / len(wanted)) for piece in found.pieces)
+        return found, [fragment for fragment in made if fragment]
+
+    def take(
+        self, page: Page, resource: Resource, origin: Candidate, sliced: Sliced
+    ) -> tuple[Document, Slice, list[Fragment]]:
+        """Add a page, or hang a frame in the page that holds it. Returns the fragments that are new."""
+        document = self._holders.get(origin.parent or "") if origin.reason == FRAME else None
+        if document:
+            holder = next(part for part in document.pages if part.url == origin.parent)
+            frame = next(
+                (frame for frame in holder.frames if identity(frame.url) == identity(origin.url)), holder.frames[0]
+            )
+            document.frames[frame.element] = page
+            document.pages.append(page)
+        else:
+            document = Document([page], resource, origin)
+        if page.frames:
+            self._holders[page.url] = document
+        if self._plan.drop_template:
+            if not self._templates.full(page.url):
+                self._early.append(document)
+            self._templates.learn(page)
+            self._templates.apply(page)
+        if document.frames or self._plan.drop_template:
+            sliced = self.cut(document.pages[0], document.frames)
+        before = {(fragment.page, fragment.text) for fragment in self._fragments.get(document.pages[0].url, ())}
+        self._fragments[document.pages[0].url] = sliced[1]
+        return document, sliced[0], [f for f in sliced[1] if (f.page, f.text) not in before]
+
+    def finish(self) -> tuple[list[Fragment], float]:
+        for document in self._early:
+            for page in document.pages:
+                self._templates.apply(page)
+            self._fragments[document.pages[0].url] = self.cut(document.pages[0], document.frames)[1]
+        fragments = [fragment for found in self._fragments.values() for fragment in found]
+        fragments.sort(key=lambda fragment: -fragment.score)
+        if self._plan.max_words is not None:
+            fragments = self._within(fragments, self._plan.max_words)
+        return fragments, fragments[0].score if fragments else 0.0
+
+    def _within(self, fragments: list[Fragment], left: int) -> list[Fragment]:
+        for number, fragment in enumerate(fragments):
+            if count_words(fragment.text) > left:
+                text = cut_words(fragment.text, 0, left)
+                last = replace(fragment, text=text, markdown=literal(text), highlights=self._question.highlights(text))
+                return [*fragments[:number], last] if text else fragments[:number]
+            left -= count_words(fragment.text)
+        return fragments

@@ -1,0 +1,193 @@
+"""From ranked passages to what is shown: within one word budget, without repeats, each readable alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise
+from operator import or_
+
+from hyperslice.page.model import Block, Page
+from hyperslice.slicing.passages import Passage
+from hyperslice.slicing.question import Question
+from hyperslice.slicing.scan import Coverage
+from hyperslice.text.sentences import sentences
+from hyperslice.text.words import count_words, word_spans
+
+GAP = "[…]"
+LEAST_SHARE = 0.4
+"""A passage that scores under this share of the best one would only be padding."""
+_SIZES = (120, 90, 70, 50)  # the most words for the first passages, and for all later ones
+_SHORTEST = 12
+_LEAD_WORDS, _CODE_WORDS = 25, 40
+_SAME = 0.8
+
+
+@dataclass(slots=True)
+class Excerpt:
+    """Blocks of one section. `parts` gives the text that is shown of each, by its index."""
+
+    best: Passage
+    parts: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def page(self) -> Page:
+        return self.best.page
+
+    def runs(self) -> Iterator[tuple[Block, str, bool]]:
+        """Each block in the page's order, its text, and whether a gap that its text does not mark comes before it."""
+        previous = None
+        for index in sorted(self.parts):
+            text = self.parts[index]
+            gap = previous is not None and index > previous + 1
+            marked = text.startswith(GAP) or (previous is not None and self.parts[previous].endswith(GAP))
+            yield self.page.blocks[index], text, gap and not marked
+            previous = index
+
+    @property
+    def text(self) -> str:
+        return "\n".join(f"{GAP}\n{text}" if gap else text for _, text, gap in self.runs())
+
+
+def choose_excerpts(ranked: list[Passage], question: Question, cover: Coverage, max_words: int | None) -> list[Excerpt]:
+    """The best passages that fit the budget. Those of one section are joined, at the rank of the best."""
+    excerpts: dict[tuple[str, int], Excerpt] = {}
+    shown: list[set[tuple[str, str]]] = []
+    left = max_words or 10**9
+    for passage in _worth_showing(ranked, cover):
+        if shown and left < _SHORTEST:
+            break
+        shingles = _shingles(passage.block)
+        if any(len(shingles & other) > _SAME * max(len(shingles), 0.7 * len(other)) for other in shown):
+            continue
+        key = passage.page.url, passage.scan.section[passage.block.index]
+        before = excerpts.get(key) or Excerpt(passage)
+        size = _SIZES[min(len(shown), len(_SIZES) - 1)] * max(1, (max_words or 5000) // 1000)
+        room = left + count_words(before.text)
+        if after := _extended(before, passage, question, cover, size, room):
+            excerpts[key], left = after, room - count_words(after.text)
+            shown.append(shingles)
+    return list(excerpts.values())
+
+
+def single_excerpt(passage: Passage, question: Question, cover: Coverage, max_words: int | None) -> Excerpt | None:
+    return _extended(Excerpt(passage), passage, question, cover, _SIZES[0], max_words or 10**9)
+
+
+def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
+    """The content, and what the template has that the content lacks. Lists of links come last."""
+    content = [passage for passage in ranked if not passage.aside]
+    held = reduce(or_, (p.marks | p.scan.trail[p.block.index] | p.scan.outer[p.block.index] for p in content[:20]), 0)
+    best_cover = max((passage.covered for passage in content[:20]), default=0)
+    floor = LEAST_SHARE * content[0].score if content else 0
+    kept, links = [], []
+    for passage in ranked:
+        if not passage.aside:
+            kept += [passage] * (passage.score >= floor or passage is content[0])
+        elif passage.block.link_chars > 0.6 * len(passage.block.text):
+            if cover[held | passage.marks] > cover[held] and cover[passage.marks] > best_cover and len(links) < 2:
+                links.append(passage)
+        elif cover[passage.marks] > best_cover:
+            kept.append(passage)
+    return kept + links
+
+
+def _shingles(block: Block) -> set[tuple[str, str]]:
+    tokens = re.findall(r"\w+", block.text[:3000].lower())
+    return set(pairwise(["", *tokens]))
+
+
+def _extended(
+    excerpt: Excerpt, passage: Passage, question: Question, cover: Coverage, size: int, room: int
+) -> Excerpt | None:
+    """The excerpt with one more passage and what it needs to be understood, in at most `room` words."""
+    block, blocks = passage.block, passage.page.blocks
+    parts = dict(excerpt.parts)
+
+    def put(other: Block, most: int, *, opening: bool = False) -> bool:
+        if other.index in parts and (other is not block or parts[other.index] == other.text):
+            return True
+        others = {index: text for index, text in parts.items() if index != other.index}
+        free = room - count_words(Excerpt(passage, others).text) - 2 * bool(others)
+        if free < min(_SHORTEST, count_words(other.text)) and others:
+            return False
+        language = passage.page.language
+        text = _trim(other, min(most, free), question, None if opening else cover, language)
+        if text:
+            parts[other.index] = text
+        return bool(text)
+
+    if not put(block, size):
+        return None
+    if lead := _lead(passage):
+        put(lead, _LEAD_WORDS, opening=True)
+    if parts[block.index].endswith((":", "：")):
+        for following in blocks[block.index + 1 : block.index + 2]:
+            if following.kind != "heading" and following.dropped is None:
+                put(following, _CODE_WORDS, opening=True)
+    return Excerpt(excerpt.best, parts)
+
+
+def _lead(passage: Passage) -> Block | None:
+    """A row's header, a definition's term, or the sentence that introduces a listing."""
+    block, page = passage.block, passage.page
+    if block.kind == "row":
+        box = block.box.parent
+        while box and box.tag != "table":
+            box = box.parent
+        return page.layout.headers.get(box) if box and block.context else None
+    start = passage.scan.section[block.index]
+    if 0 <= start < block.index and page.blocks[start].kind == "term":
+        return page.blocks[start]
+    previous = page.blocks[block.index - 1] if block.index else None
+    introduces = previous and previous.kind == "paragraph" and previous.text.endswith((":", "："))
+    return previous if introduces and block.kind in ("code", "item") and previous and not previous.dropped else None
+
+
+def _trim(block: Block, most: int, question: Question, cover: Coverage | None, language: str | None) -> str:
+    """The whole text if it fits, else its best run of sentences (lines, of code). Without `cover`, its first."""
+    text = block.text
+    if count_words(text) <= most:
+        return text
+    if most < 3:
+        return cut_words(text, 0, most, mark=False)
+    spans = _spans(text, text.splitlines() if block.kind == "code" else sentences(text, language))
+    sizes = [count_words(text[start:end]) for start, end in spans]
+    marks = [question.marks(text[start:end]) if cover is not None else 0 for start, end in spans]
+    worth = [cover[m] if cover is not None else 0 for m in marks]
+    best: tuple[float, int, int] = (-1.0, 0, 0)
+    for first in range(len(spans)):
+        if first and not any(marks[first : first + 3]):
+            continue
+        size, held, last = 0, 0, first
+        while last < len(spans) and (last == first or size + sizes[last] <= most - 2):
+            size, held, last = size + sizes[last], held | marks[last], last + 1
+        value = (cover[held] if cover is not None else 0) + 0.2 * sum(worth[first:last]) + 0.05 * (first == 0)
+        best = max(best, (value + 0.02 * worth[first], -first, last))
+    first, last = -best[1], best[2]
+    run = text[spans[first][0] : spans[last - 1][1]]
+    if count_words(run) > most - 2:  # one very long sentence
+        hit = next(iter(question.highlights(run) if cover is not None else ()), (0, 0))[0]
+        skipped = min(max(0, count_words(run[:hit]) - most // 3), count_words(run) - most + 2)
+        run = cut_words(run, skipped, most - 2, mark=False)
+    joint = "\n" if block.kind == "code" else " "
+    return joint.join([GAP] * (not text.lstrip().startswith(run.lstrip())) + [run] + [GAP] * (not text.endswith(run)))
+
+
+def _spans(text: str, pieces: list[str]) -> list[tuple[int, int]]:
+    spans, place = [], 0
+    for piece in pieces:
+        if piece.strip():
+            start = text.index(piece, place)
+            spans.append((start, place := start + len(piece)))
+    return spans
+
+
+def cut_words(text: str, first: int, most: int, *, mark: bool = True) -> str:
+    """At most `most` words, from the `first` on. With `mark`, a gap mark at the end is one of them."""
+    spans = word_spans(text)[first:]
+    if len(spans) <= most:
+        return text[spans[0][0] :] if first and spans else text
+    if mark and most > 1:
+        return f"{text[spans[0][0] : spans[most - 2][1]]} {GAP}"
+    return text[spans[0][0] : spans[most - 1][1]] if most > 0 else ""

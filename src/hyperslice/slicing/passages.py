@@ -1,0 +1,248 @@
+"""Scoring the blocks of all pages against a question."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise
+from math import log
+from operator import or_
+
+from hyperslice.page.model import Block, Page
+from hyperslice.slicing.query import Group, terms_of
+from hyperslice.slicing.question import Question
+from hyperslice.slicing.scan import Coverage, Rarity, Scan, is_listing
+from hyperslice.slicing.terms import TermFinder
+
+WEIGHTS = {
+    "words": 2.0,  # BM25 of the block itself
+    "same words": 0.3,
+    "close together": 0.5,
+    "word order": 0.3,
+    "with heading": 1.0,
+    "with surroundings": 1.0,
+    "heading": 0.3,
+    "heading is the question": 0.5,
+    "section": 0.5,
+    "page": 1.0,
+    "title": 0.3,
+    "title is the question": 0.3,
+    "links to the page": 0.3,
+    "links to the spot": 0.3,
+    "opens section": 0.1,
+    "length": 0.1,
+    "code": -0.3,
+    "table row": -0.1,
+    "links in it": -0.5,
+}
+_PER_PAGE = 30
+_WINDOW = 12
+_TEMPLATE_PAGES = 3
+_KEPT_PAGES, _KEPT_BYTES = 16, 12_000_000
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    page: Page
+    scan: Scan
+    block: Block
+    occurrences: Counter[int]
+    windows: set[int]
+    """The marks of each run of a dozen words."""
+    pairs: int
+    """The marks of the words that stand next to each other as they do in the question."""
+    near: int
+    """The marks of the blocks before and after it."""
+    section: Counter[int]
+    section_size: int
+    phrases: float
+    """The share of the query's phrases that it holds."""
+    aside: bool
+    """Part of the template, or a mere list of links: shown only if it has what the content lacks."""
+    score: float = 0.0
+    covered: float = 0.0
+    """The share of the whole question that it holds, with its headings."""
+    why: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def marks(self) -> int:
+        return self.scan.own[self.block.index]
+
+
+class PassagePool:
+    """Holds the promising blocks of the pages so far, and only as many pages as bounded memory allows.
+
+    `pointed_at` gives the marks of the links that lead to an address, or to an id in it.
+    """
+
+    def __init__(self, question: Question, pointed_at: Callable[[str, str | None], int], max_words: int | None) -> None:
+        self.question = question
+        self.rarity = Rarity(question)
+        self._pointed_at = pointed_at
+        self._pages: list[list[Passage]] = []
+        self._room = max(1.0, (max_words or 20_000) / 1000)
+        self._repeats = Counter[int]()
+        query = question.query
+        self._phrases = {term for term in terms_of(query.wanted) if term.phrase}
+        strict = self._phrases or query.excluded or _has_and(query.wanted)
+        self._finder = TermFinder(query, question.analyzer) if strict else None
+
+    def gather(self, page: Page, scan: Scan) -> list[Passage]:
+        """A page's best blocks by a rough score. It changes nothing, so it may run on another thread."""
+        cover, content = self.rarity.coverage(unseen=True), self.question.content
+        blocks, own = page.blocks, scan.own
+        rough: dict[bool, list[tuple[float, int]]] = {False: [], True: []}
+        opening = next((b.index for b in blocks if b.dropped is None and b.kind != "heading"), -1)
+        for i, block in enumerate(blocks):
+            lead = own[scan.section[i]] if scan.section[i] >= 0 else 0
+            opens = i - scan.section[i] <= 2
+            if not (own[i] | (lead if opens else 0) | (scan.title if i == opening else 0)) & content:
+                continue
+            if block.kind in ("heading", "term") and _leads_to_text(blocks, i):
+                continue
+            close = own[i] | lead | scan.outer[i] | scan.heading[i]
+            score = cover[own[i]] + cover[close] + cover[close | scan.trail[i] | _near(scan, i)] + opens * cover[lead]
+            aside = block.dropped is not None or is_listing(block.text, block.link_chars)
+            rough[aside].append((score + min(scan.sizes[i], 20) / 200, -i))
+        allowed = self._strict_filter(page, scan)
+        sections: dict[int, tuple[Counter[int], int]] = {}
+        passages = []
+        for aside, most in ((False, int(_PER_PAGE * self._room)), (True, 3)):
+            kept = 0
+            for _, negated in sorted(rough[aside], reverse=True):
+                if kept == most:
+                    break
+                if (phrases := allowed(blocks[-negated])) is not None:
+                    passages.append(self._passage(page, scan, blocks[-negated], sections, phrases, aside))
+                    kept += 1
+        return passages
+
+    def _strict_filter(self, page: Page, scan: Scan) -> Callable[[Block], float | None]:
+        """Applies phrases, AND and NOT: None for a block that they rule out, else the share of phrases in it."""
+        finder = self._finder
+        if finder is None:
+            return lambda _: 0.0
+        on_page = finder.found_in(page.title).union(
+            *(finder.found_in(b.text) for b in page.blocks if scan.own[b.index])
+        )
+        active = finder.active(on_page)
+
+        def allowed(block: Block) -> float | None:
+            found = finder.found_in(block.text)
+            found |= finder.found_in(block.context) | finder.found_in(block.headings[-1] if block.headings else "")
+            if finder.excludes(found) or not found & active:
+                return None
+            return len(found & self._phrases) / max(1, len(self._phrases))
+
+        return allowed
+
+    def _passage(
+        self,
+        page: Page,
+        scan: Scan,
+        block: Block,
+        sections: dict[int, tuple[Counter[int], int]],
+        phrases: float,
+        aside: bool,
+    ) -> Passage:
+        hits = [(place, marks) for place, marks in enumerate(self.question.token_marks(block.text)) if marks]
+        windows, pairs, low = set(), 0, (1 << self.question.size) - 1
+        for start, (place, _) in enumerate(hits[:200]):
+            windows.add(reduce(or_, (m for p, m in hits[start : start + _WINDOW] if p < place + _WINDOW)))
+        for (place, first), (later, second) in pairwise(hits):
+            if later - place <= 2 and (first & low) << 1 & second & low:
+                pairs |= first | second
+        start = scan.section[block.index]
+        if start not in sections:
+            end = block.index
+            while end < len(scan.section) and scan.section[end] == start:
+                end += 1
+            members = range(max(start, 0), end)
+            sections[start] = Counter(scan.own[i] for i in members if scan.own[i]), sum(scan.sizes[i] for i in members)
+        occurrences = Counter(marks for _, marks in hits)
+        near = _near(scan, block.index)
+        return Passage(page, scan, block, occurrences, windows, pairs, near, *sections[start], phrases, aside)
+
+    def add(self, scan: Scan, passages: list[Passage]) -> None:
+        """Take in what `gather` found, and give it provisional scores."""
+        self.rarity.add(scan)
+        if not passages:
+            return
+        self._repeats.update({hash(passage.block.text) for passage in passages})
+        self._score(passages, self.rarity.coverage(unseen=False), self.rarity.coverage(unseen=True))
+        self._pages.append(passages)
+        while len(self._pages) > _KEPT_PAGES * self._room and (
+            sum(kept[0].page.size + 50_000 for kept in self._pages) > _KEPT_BYTES * self._room
+        ):
+            self._pages.remove(min(self._pages, key=lambda kept: max(p.score for p in kept)))
+
+    def ranked(self, most: int = 400) -> list[Passage]:
+        """The best passages of all pages, scored afresh with all that is known now."""
+        cover, whole = self.rarity.coverage(unseen=False), self.rarity.coverage(unseen=True)
+        for passages in self._pages:
+            self._score(passages, cover, whole)
+        everything = (passage for passages in self._pages for passage in passages)
+        return heapq.nlargest(int(most * self._room), everything, key=lambda passage: passage.score)
+
+    def _score(self, passages: list[Passage], cover: Coverage, whole: Coverage) -> None:
+        page, scan = passages[0].page, passages[0].scan
+        of_page = {
+            "page": cover.of_page(scan),
+            "title": cover[scan.title],
+            "title is the question": cover[scan.title] * self.question.density(page.title),
+            "links to the page": cover[self._pointed_at(page.url, None)],
+        }
+        for passage in passages:
+            evidence = self.evidence(passage, cover) | of_page
+            passage.why = {name: WEIGHTS[name] * value for name, value in evidence.items()}
+            if passage.phrases:
+                passage.why["phrase"] = 3 * passage.phrases
+            passage.score = sum(passage.why.values())
+            i = passage.block.index
+            context = scan.outer[i] | scan.trail[i] | scan.title
+            passage.covered = whole[passage.marks | context]
+            if self._repeats[hash(passage.block.text)] >= max(_TEMPLATE_PAGES, self.rarity.pages / 2):
+                passage.aside = True
+
+    def evidence(self, passage: Passage, cover: Coverage) -> dict[str, float]:
+        scan, block, own = passage.scan, passage.block, passage.marks
+        i, size = block.index, scan.sizes[block.index]
+        start = scan.section[i]
+        lead = scan.own[start] if start >= 0 else 0
+        close = own | lead | scan.outer[i] | scan.heading[i]
+        opens = 1 / max(1, i - start) if start >= 0 else 0
+        is_question = cover[lead] * self.question.density(passage.page.blocks[start].text) if lead else 0
+        return {
+            "words": cover.saturated(passage.occurrences, 0.6 * (0.5 + 0.5 * size / 40)),
+            "same words": cover.of_same_words(own | lead),
+            "close together": max(map(cover.__getitem__, passage.windows), default=0),
+            "word order": cover[passage.pairs],
+            "with heading": cover[close],
+            "with surroundings": cover[close | scan.trail[i] | scan.title | passage.near],
+            "heading": cover[lead | scan.heading[i]],
+            "heading is the question": is_question * opens**0.5,
+            "section": cover.saturated(passage.section, 0.6 * (0.5 + 0.5 * passage.section_size / 200)),
+            "links to the spot": cover[self._pointed_at(passage.page.url, block.anchor)] if block.anchor else 0,
+            "opens section": opens,
+            "length": log(min(size, 40) / 40 + 0.02),
+            "code": block.kind == "code",
+            "table row": block.kind == "row",
+            "links in it": block.link_chars / max(1, len(block.text)),
+        }
+
+
+def _has_and(expression: object) -> bool:
+    return isinstance(expression, Group) and (expression.every or any(map(_has_and, expression.parts)))
+
+
+def _near(scan: Scan, i: int) -> int:
+    return reduce(or_, scan.own[max(0, i - 1) : i + 2])
+
+
+def _leads_to_text(blocks: list[Block], i: int) -> bool:
+    """Whether a heading or term has text under it, which then stands for it."""
+    following = blocks[i + 1 : i + 2]
+    if not following or following[0].dropped is not None:
+        return False
+    return blocks[i].kind == "heading" or (bool(following[0].context) and following[0].kind != "term")
