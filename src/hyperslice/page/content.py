@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
-from hyperslice.page.genre import SMALL_PAGE, genre_of
+from hyperslice.page.genre import SMALL_PAGE, genre_of, is_published
 from hyperslice.page.hints import find_hints, heading_hint, is_declared
 from hyperslice.page.survey import Survey, holds, outwards
 
@@ -54,6 +54,10 @@ class _Chooser:
         if self.genre == "discussion":
             self.forget("comments")
         self.survey = Survey(root, layout, self.hints, is_article=self.genre == "article")
+        self.is_plain = self.genre == "other" and not is_published(root)
+        around = (box for box in outwards(self.survey.core) if self.survey.holds_title(box) or not self.survey.title)
+        self.document = next((box for box in around if box.tag not in ("body", "html", "")), None)
+        """The box that holds both the title and the main text, unless that is the whole page."""
         self.is_small = len(self.blocks) <= SMALL_PAGE
 
     def inside(self, box: Box) -> list[Block]:
@@ -73,8 +77,10 @@ class _Chooser:
         narrow = self.has_one_text(region)
         if not narrow and holds(survey.main, region):
             region = survey.main
+        elif self.is_plain and survey.title:
+            region = next(box for box in outwards(region) if survey.holds_title(box))
         _drop(self.blocks[: region.start] + self.blocks[region.end :], OUTSIDE)
-        story = narrow and self.genre != "discussion"
+        story = narrow and self.genre != "discussion" and not self.is_plain
         if story:
             self.drop_furniture(story=True)
             self.trim_story(region)
@@ -108,6 +114,9 @@ class _Chooser:
         teasers = sum(1 for block in self.inside(region) if block.level and block.link_chars and not block.dropped)
         if teasers > 4 and (len(survey.bodies) > 4 or survey.body_prose < 100 * teasers):
             return False
+        after = self.blocks[region.end : survey.main.end]
+        if self.is_plain and any((block.level == 2 or block.kind == "code") and not block.dropped for block in after):
+            return False  # a document with further sections
         around = survey.kept_prose(survey.main)
         if self.genre == "article":
             return survey.body_prose > max(120, _DOMINANT_IN_ARTICLE * around)
@@ -139,6 +148,8 @@ class _Chooser:
             return is_above and (links > _FEW_LINKS or box.tag == "header")
         if survey.holds_title(box) and links < 0.5:
             return False
+        if self.genre == "manual" and reason == "sidebar" and prose and (in_landmark or not has_landmark):
+            return links > 0.6
         if links < _FEW_LINKS and self.reads_as_content(box, reason, in_landmark):
             return False
         fills_landmark = in_landmark and chars > 0.4 * survey.chars(survey.main)
@@ -149,8 +160,9 @@ class _Chooser:
         survey = self.survey
         prose = survey.prose(box)
         in_core = holds(survey.core, box)
-        if self.genre == "manual" and (in_landmark or (in_core and survey.core.tag != "body")):
-            return reason not in ("footer", "consent")
+        in_document = self.document is not None and holds(self.document, box)
+        if self.genre == "manual" and (in_landmark or in_document):
+            return reason != "footer" and not (reason == "consent" and box.element.select_one("button"))
         if reason == "sidebar" and self.genre == "discussion":
             return any(block.kind == "quote" for block in self.blocks[box.start : min(box.end, box.start + 3)])
         if reason not in _WORDY_FURNITURE and prose > 120 and prose > 0.4 * survey.chars(box):
@@ -160,7 +172,7 @@ class _Chooser:
         if box.tag in ("p", "table", "dl") and reason != "footer" and (in_core or in_landmark):
             return prose > 0 or box.tag != "p"
         in_text = in_core and survey.core.tag != "body"
-        in_text = in_text or (in_landmark and box.tag not in ("aside", "form") and self.is_small)
+        in_text = in_text or ((in_landmark or in_document) and (self.is_small or self.is_plain) and box.tag != "aside")
         is_reply = reason == "comments" and (box.end - box.start > 1 or not in_core)
         is_form = reason in ("sign-up", "form") and box.element.select_one("input") is not None
         return in_text and prose > 10 and not is_reply and not is_form and reason != "advertisement"
@@ -210,7 +222,12 @@ class _Chooser:
                 block.dropped = "links"
             elif "ookies" in text and len(text) < 600 and _CONSENT.search(text) and not self.is_in_text(block):
                 block.dropped = "consent"
-            elif counts[text] > 1 and block.kind not in ("term", "definition") and not self.is_in_text(block):
+            elif (
+                counts[text] > 1
+                and not self.is_plain
+                and block.kind not in ("term", "definition")
+                and not self.is_in_text(block)
+            ):
                 is_label = counts[text] > 2 and not block.level and not any(map(str.isdigit, text))
                 if (text in seen) if len(text) > 25 else is_label:
                     block.dropped = "repeat"

@@ -30,7 +30,7 @@ _ARTICLE_TYPES = frozenset({"Article", "NewsArticle", "BlogPosting", "ReportageN
 def genre_of(root: Element, blocks: list[Block]) -> Genre:
     meta = {"generator": "", "og:type": "", "og:url": ""}
     for element in root.iter_elements("meta"):
-        name = element.attr("property") or element.attr("name")
+        name = (element.attr("property") or element.attr("name") or "").lower()
         if name in meta:
             meta[name] += (element.attr("content") or "").lower()
         elif name == "article:published_time":
@@ -53,3 +53,8 @@ def genre_of(root: Element, blocks: list[Block]) -> Genre:
     if is_article or "article" in meta["og:type"]:
         return "article"
     return "article" if len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2) else "other"
+
+
+def is_published(root: Element) -> bool:
+    """Whether the page is made to be shared or has a date, as a publisher's are and a plain document is not."""
+    return root.select_one('meta[property^="og:"],meta[name^="twitter:"],time') is not None

@@ -30,6 +30,9 @@ def parse(resource: Resource, *, encoding: str | None = None) -> Page:
     layout = walk(root, xml=kind == "xml")
     if kind == "html":
         choose_content(root, layout)
+    elif kind == "pdf":
+        for block in layout.blocks:
+            block.dropped = "running header or footer" if block.box.tag == "footer" else None
     set_headings(layout.blocks)
     return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
 
