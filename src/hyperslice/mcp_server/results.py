@@ -1,0 +1,114 @@
+"""What the tools return: each result is structured, and is also Markdown for clients that show a model only text."""
+
+from typing import Any, Literal
+
+from mcp.types import CallToolResult, TextContent
+from pydantic import BaseModel, Field
+
+from hyperslice.page.inline import escape
+from hyperslice.text.words import printable
+
+
+class Result(BaseModel):
+    notes: list[str] = Field(description="What else to know, and what to try next.")
+
+    def reply(self, markdown: str) -> CallToolResult:
+        text = "\n\n".join([markdown.strip(), *(f"Note: {note}" for note in self.notes)]).strip()
+        content = TextContent(type="text", text=printable(text))
+        return CallToolResult(content=[content], structured_content=self.model_dump(mode="json"))
+
+
+class Passage(BaseModel):
+    url: str = Field(description="Leads to the spot. Cite it, or give it to `read` for what is around the passage.")
+    title: str
+    headings: list[str]
+    text: str = Field(description="Verbatim; a gap is marked […].")
+    score: float
+    markdown: str = Field("", exclude=True)
+
+
+class Found(Result):
+    match: Literal["strong", "weak", "none"] = Field(description="How well the best passage covers the question.")
+    fragments: list[Passage] = Field(description="Best first.")
+    pages_read: int
+    stopped: str = Field(description="Why the search ended.")
+
+    def as_markdown(self) -> str:
+        parts = [f"Match: {self.match}. Passages: {len(self.fragments)}. Pages read: {self.pages_read}."]
+        for number, passage in enumerate(self.fragments, 1):
+            trail = " > ".join(dict.fromkeys(filter(None, [passage.title, *passage.headings])))
+            parts += [f"## {number}. {escape(trail)}\n<{passage.url}>", passage.markdown.strip()]
+        return "\n\n".join(parts)
+
+
+class Section(BaseModel):
+    heading: str
+    page: int
+
+
+class Link(BaseModel):
+    url: str
+    text: str
+
+
+class Document(Result):
+    url: str
+    title: str | None
+    language: str | None
+    author: str | None
+    published: str | None
+    page: int
+    pages: int
+    next_page: int | None
+    outline: list[Section] = Field(description="The headings of a long document, when no page was asked for.")
+    markdown: str
+    links: list[Link]
+
+    def as_markdown(self) -> str:
+        about = {"Title": self.title, "Author": self.author, "Published": self.published}
+        head = [f"Source: <{self.url}>", *(f"{name}: {escape(value)}" for name, value in about.items() if value)]
+        outline = "\n".join(f"- {section.heading} (page {section.page})" for section in self.outline)
+        links = "\n".join(f"- [{escape(link.text)}](<{link.url}>)" for link in self.links)
+        parts = ["\n".join([*head, f"Page {self.page} of {self.pages}"]), self.markdown]
+        parts += [f"---\n{name}:\n{items}" for name, items in (("Outline", outline), ("Links", links)) if items]
+        return "\n\n".join(parts)
+
+
+class Failure(BaseModel):
+    url: str
+    error: str
+    error_kind: str
+
+
+class Measured(BaseModel):
+    url: str
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    author: str | None = None
+    published: str | None = None
+    counts: dict[str, Any] | None = Field(None, description="Words, sentences, syllables and the like, of the prose.")
+    indices: dict[str, float | None] = Field(description="`difficulty` is a school grade. Null: does not apply.")
+    terms: list[dict[str, Any]] | None = Field(None, description="Key terms, heaviest first.")
+
+
+class Inspected(Result):
+    pages: list[Measured]
+    failed: list[Failure]
+
+
+class Placed(BaseModel):
+    rank: int
+    original_rank: int
+    url: str
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    words: int | None
+    values: dict[str, float | None] = Field(description="The page's value for each index in `by`.")
+    unranked: str | None = Field(None, description="Why the page could not be measured, and so comes last.")
+
+
+class Ranked(Result):
+    pages: list[Placed] = Field(description="Best first.")
+    failed: list[Failure]

@@ -1,0 +1,226 @@
+"""The four tools. Their docstrings and the descriptions of their arguments are what the model reads."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from hyperslice.analysis.indices import BUILT_IN
+from hyperslice.analysis.ordering import PROFILE, value_of
+from hyperslice.core.errors import UsageError
+from hyperslice.core.events import Event, Notice, Progress, Record
+from hyperslice.core.settings import load_settings
+from hyperslice.core.threads import in_thread
+from hyperslice.core.urls import without_fragment
+from hyperslice.jobs.batch import map_pages
+from hyperslice.jobs.find import afind
+from hyperslice.jobs.find_results import FindDone, FindResult, PageVisited
+from hyperslice.jobs.inspect import ainspect
+from hyperslice.jobs.rank import arank, criteria_of
+from hyperslice.mcp_server.access import Access
+from hyperslice.mcp_server.advice import failure, search_advice, tool_errors
+from hyperslice.mcp_server.paging import SMALLEST_BUDGET
+from hyperslice.mcp_server.reading import document_record, one_page
+from hyperslice.mcp_server.results import Document, Found, Inspected, Ranked
+from hyperslice.reports.measures_text import page_markdown, ranking_markdown
+from hyperslice.web.engines.configured import CRAWL, default_engine
+from hyperslice.web.hosts import Hosts
+from hyperslice.web.sources import Source
+
+MOST_WORDS = 10_000
+MOST_SECONDS = 50  # clients commonly give up on a call after 60
+MOST_INSPECTED = 20
+MOST_RANKED = 50
+_MOST_LOCAL_PAGES = 20_000
+_INDICES = "; ".join(f"{name}: {index.description}" for name, index in BUILT_IN.items())
+_BY = f"An index, or a weighted mix such as 'difficulty:2,text_ratio:1'. {_INDICES}; profile: The user's interests."
+
+Call = Context[Any, Any]
+Records = list[dict[str, Any]]
+
+
+class Tools:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._shared: dict[str, Any] = {"fetch": access.fetch, "hosts": Hosts()}  # calls share each host's limit
+
+    async def find(
+        self,
+        query: Annotated[str, Field(description='A question or key words. "Phrases", AND, OR and NOT work too.')],
+        url: Annotated[str, Field(description="Where to start: best the contents page of the relevant manual.")],
+        call: Call,
+        max_words: Annotated[int, Field(description="For all passages together.", ge=20, le=MOST_WORDS)] = 600,
+        max_pages: Annotated[int, Field(description="The most pages to fetch.", ge=1, le=500)] = 100,
+        time: Annotated[float, Field(description="Seconds for the search.", gt=0, le=MOST_SECONDS)] = 10,
+        scope: Annotated[
+            Literal["path", "host", "site", "any"],
+            Field(description="Where links may lead. `path` stays under the folder of `url`, as for one version."),
+        ] = "site",
+        semantic: Annotated[
+            bool, Field(description="Also match by meaning. Slower; try it when the site may use other words.")
+        ] = False,
+    ) -> Annotated[CallToolResult, Found]:
+        """Ask a website a question and get the passages that answer it, verbatim, each with a link to cite.
+
+        It follows the most promising links from `url`, so you need to know the site but not the page. Use it first
+        for any specific question about documentation or a site, and to get one fact out of a long page (with
+        max_pages=1): it returns a few hundred words where reading would take thousands. It does not search the
+        whole web. Ask one question a call.
+        """
+        notes: list[str] = []
+        result, visited = FindResult(query=query), 0
+        with tool_errors():
+            sources = await self._sources([url], _MOST_LOCAL_PAGES, notes)
+            options: dict[str, Any] = {"time": time, "max_pages": max_pages, "max_words": max_words, "scope": scope}
+            if isinstance(sources[0], Source):  # local pages: all of them, and none that they link to
+                options |= {"max_pages": None, "depth": 0}
+            pages = options["max_pages"] or len(sources)
+            async with aclosing(afind(query, sources, semantic=semantic, **options, **self._shared)) as events:
+                async for event in events:
+                    if isinstance(event, PageVisited):
+                        visited += 1
+                        await call.report_progress(visited, max(pages, visited), event.page.url)
+                    elif isinstance(event, Notice):
+                        notes.append(event.message)
+                    elif isinstance(event, FindDone):
+                        result = event.result
+        return _found(result, notes)
+
+    async def read(
+        self,
+        url: Annotated[str, Field(description="An HTML, PDF, Markdown or text document.")],
+        call: Call,
+        page: Annotated[
+            int | None, Field(description="By default the first, or the one that the #fragment of `url` is on.", ge=1)
+        ] = None,
+        max_words: Annotated[
+            int,
+            Field(description="The size of a page. Keep it the same while paging.", ge=SMALLEST_BUDGET, le=MOST_WORDS),
+        ] = 2000,
+        links: Annotated[bool, Field(description="Also list the document's links, those of its menus too.")] = False,
+    ) -> Annotated[CallToolResult, Document]:
+        """Read one document as clean Markdown, without menus and banners, a page of at most `max_words` at a time.
+
+        Use it when you know the address and need the whole text, or to see what surrounds a passage from `find`
+        (pass that passage's url). A long document comes with an outline that gives each heading's page. To answer
+        a specific question, `find` costs fewer words.
+        """
+        notes: list[str] = []
+        with tool_errors():
+            sources = await self._sources([url], 2, notes)
+            if len(sources) > 1:
+                raise UsageError("that is a folder or an archive. Call find on it, then read a url that it returns")
+            work = partial(document_record, spot=url.strip().partition("#")[2])
+            (record,), _ = await _collect(map_pages(sources, work, **self._shared), call, notes)
+            fields = await in_thread(partial(one_page, record, page, max_words, links=links))
+        if fields["next_page"]:
+            notes.append(f"To go on, call read with page={fields['next_page']} and max_words={max_words}.")
+        document = Document.model_validate(fields | {"notes": notes})
+        return document.reply(document.as_markdown())
+
+    async def inspect(
+        self,
+        urls: Annotated[list[str], Field(description="The pages to measure.", min_length=1, max_length=MOST_INSPECTED)],
+        call: Call,
+    ) -> Annotated[CallToolResult, Inspected]:
+        """Measure pages without reading them: title, author, date, language, length, reading level and key terms.
+
+        Use it to judge what a page is about, how long or how hard it is, or whether it is worth reading. It returns
+        none of the page's text. To put several pages in order, use `rank`.
+        """
+        notes: list[str] = []
+        with tool_errors():
+            sources = await self._sources(urls, MOST_INSPECTED, notes)
+            pages, failed = await _collect(ainspect(sources, **self._shared), call, notes)
+        inspected = Inspected.model_validate({"pages": pages, "failed": failed, "notes": notes})
+        return inspected.reply("\n".join(map(page_markdown, pages)))
+
+    async def rank(
+        self,
+        call: Call,
+        urls: Annotated[list[str] | None, Field(description="The pages to rank.", max_length=MOST_RANKED)] = None,
+        search: Annotated[str | None, Field(description="Rank the results of this query. Give `site` too.")] = None,
+        site: Annotated[str | None, Field(description="The website to search, such as example.org/docs.")] = None,
+        count: Annotated[int, Field(description="How many search results to take.", ge=1, le=MOST_RANKED)] = 10,
+        by: Annotated[str, Field(description=_BY)] = "difficulty",
+        level: Annotated[float | None, Field(description="Rank by closeness to this value, such as grade 6.")] = None,
+        reverse: Annotated[bool, Field(description="Hardest, or otherwise worst, first.")] = False,
+    ) -> Annotated[CallToolResult, Ranked]:
+        """Put pages in order of reading difficulty, easiest first, or of another measure.
+
+        Use it to choose material for a reader's level: give `urls`, or a `search` with a `site` (without one, it
+        needs a search engine in the user's settings). It ranks pages, not answers: for a question, use `find`.
+        """
+        notes: list[str] = []
+        with tool_errors():
+            if not urls and not search:
+                raise UsageError("there is nothing to rank. Give `urls`, or `search` and `site`")
+            if search and not site and default_engine(load_settings()) in (None, CRAWL):
+                raise UsageError("the user has set up no search engine. Give `site` to search one site, or give `urls`")
+            names = [criterion.name for criterion in criteria_of(by, level)]
+            sources = await self._sources(urls or [], MOST_RANKED, notes)
+            options: dict[str, Any] = {"search": search, "site": site, "count": count, "level": level}
+            events = arank(sources, by=by, reverse=reverse, **options, **self._shared)
+            records, failed = await _collect(events, call, notes)
+        for record in records:
+            record["values"] = {name: value_of(record, name) for name in names}
+            record["words"] = (record.get("counts") or {}).get("words")
+            if PROFILE in record:  # the model is told how well a page suits the user, not what the user reads
+                record[PROFILE] = {"score": value_of(record, PROFILE)}
+        ranked = Ranked.model_validate({"pages": records, "failed": failed, "notes": notes})
+        return ranked.reply(ranking_markdown(records, names) if records else "")
+
+    async def _sources(self, texts: list[str], most: int, notes: list[str]) -> list[str | Source]:
+        sources: list[str | Source] = []
+        for text in texts:
+            place = self._access.locate(text)
+            if isinstance(place, Path):
+                pages, whole = await in_thread(self._access.load, place, most - len(sources))
+                sources += pages
+                if not whole:
+                    notes.append(f"Only the first {len(pages)} pages of {place} were taken: name a smaller folder.")
+            else:
+                sources.append(without_fragment(place))
+        return sources
+
+
+async def _collect(events: AsyncGenerator[Event, None], call: Call, notes: list[str]) -> tuple[Records, Records]:
+    """The records of the pages that were read, and of those that failed. It is an error if all did."""
+    read: Records = []
+    failed: Records = []
+    async with aclosing(events):
+        async for event in events:
+            if isinstance(event, Record):
+                (failed if "error" in event.record else read).append(event.record)
+            elif isinstance(event, Progress):
+                await call.report_progress(event.done, event.total)
+            elif isinstance(event, Notice):
+                notes.append(event.message)
+    failures = [failure(record["url"], record["error"], record["error_kind"]) for record in failed]
+    if failures and not read:
+        raise ToolError("\n".join(failures))
+    notes += failures
+    return read, failed
+
+
+def _found(result: FindResult, notes: list[str]) -> CallToolResult:
+    read = sum(page.status == "read" for page in result.pages)
+    failed = [page for page in result.pages if page.status == "failed"]
+    if failed and not read:
+        raise ToolError(failure(failed[0].url, failed[0].error, failed[0].error_kind))
+    if advice := search_advice(result):
+        if failed:
+            notes.append(f"Pages that could not be read: {len(failed)}, such as {failed[0].url} ({failed[0].error}).")
+        notes.append(advice)
+    fragments = [asdict(fragment) | {"score": round(fragment.score, 3)} for fragment in result.fragments]
+    found = Found.model_validate(
+        {"match": result.match, "fragments": fragments, "pages_read": read, "stopped": result.stopped, "notes": notes}
+    )
+    return found.reply(found.as_markdown())
