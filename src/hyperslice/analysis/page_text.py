@@ -10,8 +10,8 @@ _EMPHASIS = "b,strong,i,em,u,h1,h2,h3,h4,h5,h6"
 
 
 def own_blocks(page: Page) -> list[Block]:
-    """The content, with the heading that repeats the title."""
-    return [block for block in page.blocks if block.dropped is None or block.dropped == "title"]
+    """The content, with its captions and the heading that repeats the title."""
+    return [block for block in page.blocks if block.dropped in (None, "title", "caption")]
 
 
 def running_text(page: Page, blocks: list[Block]) -> str:
@@ -19,8 +19,8 @@ def running_text(page: Page, blocks: list[Block]) -> str:
     images = [mark for mark in page.layout.marks if mark[2] == "image"]
     parts = [(block.first_piece, block.text) for block in blocks]
     if images:
-        with_template = len(blocks) == len(page.blocks)
-        pictures = [picture for picture in page.layout.pictures if with_template or picture.dropped is None]
+        kept = {block.index for block in blocks}
+        pictures = [picture for picture in page.layout.pictures if kept.issuperset(_neighbours(picture))]
         holders = sorted([*blocks, *pictures], key=lambda block: block.first_piece)
         parts += [(first, image.attr("alt") or "") for first, _, _, image in _inside(images, holders)]
         parts.sort()
@@ -41,6 +41,14 @@ def emphasised_text(page: Page, blocks: list[Block]) -> str:
             parts.append("".join(pieces[max(first, starts[at]) : min(end, others[at].end_piece)]))
             at += 1
     return " ".join([*parts, *_underlined(page, others)])
+
+
+def _neighbours(picture: Block) -> range:
+    """The blocks before and after a picture, within the smallest element around it that holds text."""
+    box = picture.box
+    while box.parent and box.end == box.start:
+        box = box.parent
+    return range(max(box.start, picture.index - 1), min(box.end, picture.index + 1))
 
 
 def _inside(marks: Iterable[Mark], blocks: list[Block]) -> Iterator[Mark]:

@@ -9,7 +9,7 @@ from hyperslice.analysis.vocabulary import vocabulary
 from hyperslice.page.model import Page
 from hyperslice.text.terms import primary_language
 
-MOST_TERMS = 200
+MOST_TERMS = 150
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from hyperslice.analysis.fuzzy import fuzzy_system
 from hyperslice.analysis.page_text import emphasised_text, own_blocks, running_text
 from hyperslice.analysis.vocabulary import MINOR, vocabulary
 from hyperslice.core.options import check_choice
-from hyperslice.page.model import Block, Page
+from hyperslice.page.model import Page
 
 WEIGHTINGS = ("fuzzy", "analytic", "frequency")
 _PLACES = 100  # a page is cut into so many parts for the position system
@@ -27,10 +27,10 @@ class Evidence:
         self.emphasis = Counter(self._vocabulary.terms(emphasised.split()))
 
     @classmethod
-    def of(cls, page: Page, blocks: list[Block] | None = None) -> "Evidence":
-        """From the page's own content, unless other blocks are given."""
-        blocks = own_blocks(page) if blocks is None else blocks
-        return cls(running_text(page, blocks), page.title, emphasised_text(page, blocks), page.language)
+    def of(cls, page: Page, *, language: str | None = None) -> "Evidence":
+        """From the page's own content, in its own language unless another is given."""
+        blocks = own_blocks(page)
+        return cls(running_text(page, blocks), page.title, emphasised_text(page, blocks), language or page.language)
 
     def terms(self, *, minor: bool = False) -> list[str]:
         every = [*self.counts, *(term for term in self.title if term not in self.counts)]

@@ -1,0 +1,137 @@
+"""`hyperslice classify`."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from hyperslice.cli.batch import SOURCE_HELP, batch_options, run_batch, sources_argument
+from hyperslice.cli.result import FORMATS, print_result, run_to_result
+from hyperslice.cli.shared import Command, fetch_options, format_option
+
+_LABELLED_HELP = (
+    "LABELLED is a folder with one subfolder of pages for each class, or a CSV file with the columns 'source' and "
+    "'label'. Each class needs at least 2 pages; 50 or more give a useful model."
+)
+
+
+@click.group("classify", short_help="Learn classes of pages, and label new ones.")
+def command() -> None:
+    """Learn classes of pages from examples, and label new pages.
+
+    \b
+    Examples:
+      hyperslice classify evaluate examples/
+      hyperslice classify train examples/ --out kinds.json
+      hyperslice classify predict kinds.json https://example.org/page
+    """
+
+
+def _method_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    weights = click.option(
+        "--weights",
+        type=click.Choice(("fuzzy", "analytic", "frequency")),
+        default="fuzzy",
+        help="How a page's terms are weighed.  [default: fuzzy]",
+    )
+    classifier = click.option(
+        "--classifier",
+        type=click.Choice(("linear", "gaussian", "gaussian-published")),
+        default="linear",
+        help="The linear one is the most accurate.  [default: linear]",
+    )
+    return weights(classifier(function))
+
+
+@command.command(
+    cls=Command,
+    short_help="Learn from labelled pages, and write a model.",
+    help=f"""Learn from labelled pages, and write a model.
+
+{_LABELLED_HELP}
+
+\b
+Examples:
+  hyperslice classify train pages/ --out kinds.json
+  hyperslice classify train labels.csv --out kinds.json --classifier gaussian
+""",
+)
+@click.argument("labelled")
+@click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
+@_method_options
+@format_option(*FORMATS)
+@batch_options
+@fetch_options
+def train(labelled: str, output: str, **options: Any) -> int:
+    from hyperslice.jobs.classify import aclassify_train
+    from hyperslice.reports.classify import training_report
+
+    status, result = run_to_result(aclassify_train(labelled, **options))
+    if result:
+        print_result(result, output, training_report)
+    return status
+
+
+@command.command(
+    cls=Command,
+    short_help="Label pages with a model.",
+    help=f"""Label pages with a model, in the order given.
+
+{SOURCE_HELP}
+
+\b
+Examples:
+  hyperslice classify predict kinds.json https://example.org/page
+  hyperslice classify predict kinds.json crawl-folder/ --format jsonl
+""",
+)
+@click.argument("model")
+@sources_argument
+@format_option(*FORMATS)
+@batch_options
+@fetch_options
+def predict(model: str, sources: tuple[str, ...], output: str, **options: Any) -> int:
+    from hyperslice.jobs.classify import aclassify_predict
+    from hyperslice.reports.classify import labels_report
+    from hyperslice.reports.read import json_line
+
+    events = aclassify_predict(model, sources, **options)
+    if output == "jsonl":
+        return run_batch(events, lambda record: print(json_line(record)))
+    records: list[dict[str, Any]] = []
+    status = run_batch(events, records.append)
+    if output == "json":
+        print("[\n" + ",\n".join(map(json_line, records)) + "\n]")
+    else:
+        sys.stdout.write(labels_report(records, output))
+    return status
+
+
+@command.command(
+    cls=Command,
+    short_help="Measure accuracy by cross-validation.",
+    help=f"""Measure how well the classes can be learned: each page is labelled by a model of the other folds.
+
+{_LABELLED_HELP}
+
+\b
+Examples:
+  hyperslice classify evaluate pages/
+  hyperslice classify evaluate labels.csv --folds 10 --weights analytic --format json
+""",
+)
+@click.argument("labelled")
+@click.option("--folds", type=int, default=5, metavar="N", help="Parts to deal the pages into.  [default: 5]")
+@_method_options
+@format_option(*FORMATS)
+@batch_options
+@fetch_options
+def evaluate(labelled: str, output: str, **options: Any) -> int:
+    from hyperslice.jobs.classify import aclassify_evaluate
+    from hyperslice.reports.classify import evaluation_report
+
+    status, result = run_to_result(aclassify_evaluate(labelled, **options))
+    if result:
+        print_result(result, output, evaluation_report)
+    return status
