@@ -1,0 +1,199 @@
+"""`find` over HTTP: a stream of server-sent events, or one document."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Any
+
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from hyperslice.core.errors import HypersliceError
+from hyperslice.core.events import Event, Notice
+from hyperslice.core.resource import Resource
+from hyperslice.core.threads import in_thread
+from hyperslice.jobs.find import afind
+from hyperslice.jobs.find_results import FindDone, FindResult, Fragment, FragmentFound
+from hyperslice.reports.find import find_html, find_markdown, fragment_html
+from hyperslice.server.foreign import shown_html
+from hyperslice.server.leaving import while_connected
+from hyperslice.server.parameters import Parameter, read_parameters
+from hyperslice.server.replies import Refusal, error_fields, json_reply, report_reply, to_json
+from hyperslice.server.service import Service
+
+GRACE = 10.0  # beyond the time limit, for a client that reads slowly
+_STREAM_HEADERS = {"Content-Type": "text/event-stream; charset=utf-8", "X-Accel-Buffering": "no"}
+_log = logging.getLogger(__name__)
+
+PARAMETERS = (
+    Parameter("query", 'The question, or words with "phrases", AND, OR and NOT.', required=True, example="deadlocks"),
+    Parameter(
+        "url", "Where to start. Repeat it for several.", required=True, many=True, example="postgresql.org/docs/"
+    ),
+    Parameter("time", "Seconds for the whole search.", "number", unlimited=True, default=10),
+    Parameter("max_pages", "The most pages to fetch.", "integer", minimum=1, unlimited=True, default=100),
+    Parameter("max_words", "The most words in all passages.", "integer", minimum=1, unlimited=True, default=1000),
+    Parameter("depth", "The most links to follow in a row.", "integer", minimum=0, unlimited=True, default=5),
+    Parameter("scope", "Where links may lead.", choices=("path", "host", "site", "any"), default="site"),
+    Parameter("include", "Follow only addresses that match this pattern.", many=True),
+    Parameter("exclude", "Follow no address that matches this pattern.", many=True),
+    Parameter("order", "Which link is followed next.", choices=("best", "distance", "bfs"), default="best"),
+    Parameter("tolerance", "Return every match, with what lies this many tree edges from it.", "integer", minimum=0),
+    Parameter("drop_template", "With `tolerance`: leave out matches in menus, footers and the like.", "boolean"),
+    Parameter("expand", "Also look for related words.", choices=("none", "synonyms", "hyponyms", "auto")),
+    Parameter("semantic", "Also match by meaning. The server needs the `semantic` extra.", "boolean"),
+    Parameter("profile", "Favour passages near the interests in the server's profile.", "boolean"),
+    Parameter("stop_early", "Stop as soon as the answer looks certain.", "boolean"),
+    Parameter("explain", "Add `why` to pages and fragments.", "boolean"),
+    Parameter("html", "Add sanitised `html` to each fragment, with the matches in `mark` elements.", "boolean"),
+    Parameter("reports", "Add `reports` to the result: the whole of it as Markdown and as HTML.", "boolean"),
+    Parameter(
+        "format",
+        "A stream of events, or the result alone when the search ends.",
+        choices=("events", "json", "markdown", "html"),
+        default="events",
+    ),
+)
+
+
+async def find(service: Service, request: Request) -> Response:
+    values = read_parameters(request.query_params, PARAMETERS)
+    query, urls = values.pop("query"), service.addresses(values.pop("url"))
+    if values.pop("profile", False):
+        values["profile"] = service.required_profile()
+    return _Search(service, query, urls, output=values.pop("format", "events"), **values)
+
+
+async def stop(service: Service, request: Request) -> Response:
+    if (stopper := service.stops.get(request.path_params["id"])) is None:
+        raise Refusal(404, "missing", "no search with this id is running")
+    stopper.set()
+    return json_reply({})
+
+
+def search_response(
+    service: Service, query: str, sources: Sequence[str | Resource], *, html: bool = False, **options: Any
+) -> Response:
+    """The stream of a search, within the server's limits. `options` are those of `afind`."""
+    return _Search(service, query, sources, html=html, **options)
+
+
+class _Search(Response):
+    """Runs the search while it is being sent, so that the search cannot outlive the connection."""
+
+    def __init__(
+        self,
+        service: Service,
+        query: str,
+        sources: Sequence[str | Resource],
+        *,
+        output: str = "events",
+        html: bool = False,
+        reports: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self._service, self._query, self._sources, self._options = service, query, sources, options
+        self._output, self._html, self._reports = output, html, reports
+        self._id = secrets.token_urlsafe(12)
+        self._begun = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._service.slot():
+            self._service.stops[self._id] = asyncio.Event()
+            try:
+                work = self._stream(send) if self._output == "events" else self._document()
+                reply = await while_connected(self._service, receive, work, GRACE)
+            except Refusal:
+                if not self._begun:
+                    raise
+                reply = None  # the stream ends without its last event
+            finally:
+                del self._service.stops[self._id]
+        await (reply(scope, receive, send) if reply else send({"type": "http.response.body"}))
+
+    async def _events(self) -> AsyncGenerator[Event, None]:
+        service, notices = self._service, self._apply_limits()
+        shared: dict[str, Any] = {"fetch": service.fetch, "hosts": service.hosts, "stop": service.stops[self._id]}
+        async with aclosing(afind(self._query, self._sources, **self._options, **shared)) as events:
+            async for event in events:
+                while notices:  # not before the job has accepted its arguments
+                    yield notices.pop(0)
+                yield event
+
+    def _apply_limits(self) -> list[Notice]:
+        limits, notices = self._service.limits, []
+        for name, default, most, unit in (("time", 10, limits.time, "s"), ("max_pages", 100, limits.pages, "pages")):
+            asked = self._options.get(name, min(default, most))
+            if asked is None or asked > most:
+                notices.append(Notice(f"this server ends a search after {most:g} {unit}"))
+                asked = most
+            self._options[name] = asked
+        return notices
+
+    async def _stream(self, send: Send) -> None:
+        # The job checks its arguments before it first waits, so a bad one still gets a status of its own,
+        # while a slow site does not hold back the id that the client needs to stop the search.
+        opening = asyncio.create_task(self._begin(send))
+        try:
+            async with aclosing(self._events()) as events:
+                async for event in events:
+                    await opening
+                    await _send_event(send, await self._describe(event))
+        except Exception as error:
+            if not self._begun:
+                raise
+            if not isinstance(error, HypersliceError):
+                _log.exception("a search failed")
+            await _send_event(send, {"event": "error", **error_fields(error)})
+        finally:
+            opening.cancel()
+
+    async def _begin(self, send: Send) -> None:
+        self._begun = True
+        headers = Headers(_STREAM_HEADERS | {"Search-Id": self._id})
+        await send({"type": "http.response.start", "status": 200, "headers": headers.raw})
+
+    async def _document(self) -> Response:
+        async with aclosing(self._events()) as events:
+            kept = [event async for event in events if isinstance(event, Notice | FindDone)]
+        done = next(event for event in kept if isinstance(event, FindDone))
+        if self._output == "json":
+            described = await self._describe(done)
+            del described["event"]
+            return json_reply(described | {"notices": [event.message for event in kept if isinstance(event, Notice)]})
+        return report_reply((await in_thread(_reports, done.result))[self._output], self._output)
+
+    async def _describe(self, event: Event) -> dict[str, Any]:
+        if isinstance(event, FindDone) and (self._html or self._reports):
+            return await in_thread(self._describe_result, event)
+        described = event.to_dict()
+        if isinstance(event, FragmentFound) and self._html:
+            described["html"] = await in_thread(self._fragment_html, event.fragment)
+        return described
+
+    def _describe_result(self, done: FindDone) -> dict[str, Any]:
+        described = done.to_dict()
+        if self._html:
+            for fields, fragment in zip(described["fragments"], done.result.fragments, strict=True):
+                fields["html"] = self._fragment_html(fragment)
+        if self._reports:
+            described["reports"] = _reports(done.result)
+        return described
+
+    def _fragment_html(self, fragment: Fragment) -> str:
+        named = [source for source in self._sources if isinstance(source, str)]
+        return shown_html(self._service, fragment_html(fragment, images=True), page=fragment.page, named=named)
+
+
+def _reports(result: FindResult) -> dict[str, str]:
+    return {"markdown": find_markdown(result), "html": find_html(result)}
+
+
+async def _send_event(send: Send, event: dict[str, Any]) -> None:
+    body = b"event: %s\ndata: %s\n\n" % (event["event"].encode(), to_json(event))
+    await send({"type": "http.response.body", "body": body, "more_body": True})

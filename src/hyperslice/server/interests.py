@@ -1,0 +1,46 @@
+"""The server's profile over HTTP."""
+
+from functools import partial
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from hyperslice.core.errors import UsageError
+from hyperslice.core.threads import in_thread
+from hyperslice.jobs.profile import aprofile_build, profile_forget, profile_show
+from hyperslice.server.pages import gather
+from hyperslice.server.parameters import read_parameters
+from hyperslice.server.replies import json_body, json_reply
+from hyperslice.server.service import Service
+
+
+async def show(service: Service, request: Request) -> Response:
+    read_parameters(request.query_params, ())
+    return _reply(await in_thread(partial(profile_show, profile=service.profile)))
+
+
+async def add(service: Service, request: Request) -> Response:
+    if not (urls := service.addresses(_texts(await json_body(request), "urls"))):
+        raise UsageError("'urls' must list the pages to add")
+    events = aprofile_build(urls, profile=service.profile, fetch=service.fetch)
+    return _reply((await gather(service, request, events)).result)
+
+
+async def forget(service: Service, request: Request) -> Response:
+    body = await json_body(request)
+    terms, sites, everything = _texts(body, "terms"), _texts(body, "sites"), body.get("everything") is True
+    work = partial(profile_forget, terms=terms, sites=sites, everything=everything, profile=service.profile)
+    return _reply(await in_thread(work))
+
+
+def _texts(body: dict[str, Any], name: str) -> list[str]:
+    texts = body.get(name, [])
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise UsageError(f"'{name}' must be a list of strings")
+    return texts
+
+
+def _reply(summary: dict[str, Any]) -> Response:
+    """Where the file lies is no client's business."""
+    return json_reply({name: value for name, value in summary.items() if name != "path"})

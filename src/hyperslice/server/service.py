@@ -1,0 +1,73 @@
+"""What every request of one server shares."""
+
+import asyncio
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from hyperslice.core.errors import UsageError
+from hyperslice.core.urls import host_of
+from hyperslice.server.options import ServerOptions
+from hyperslice.server.replies import Refusal
+from hyperslice.storage.profiles import profile_path
+from hyperslice.web import guard
+from hyperslice.web.addresses import web_address
+from hyperslice.web.hosts import Hosts
+
+_LAST_SECONDS = 1.0
+
+
+class Service:
+    def __init__(self, options: ServerOptions) -> None:
+        self.fetch = replace(options.fetch, allow_private=options.allow_private, allow_files=False)
+        self.limits = options.limits
+        self.profile = profile_path(options.profile)
+        self.hosts = Hosts()
+        self.secret = secrets.token_bytes(32)
+        """Signs the addresses of images. It lasts as long as the server runs."""
+        self.stops: dict[str, asyncio.Event] = {}
+        """What stops each running search, by its id."""
+        self.busy = 0
+        self.closed = asyncio.Event()
+
+    def close(self) -> None:
+        """Let each search deliver what it has, then end whatever is still running."""
+        for stop in self.stops.values():
+            stop.set()
+        asyncio.get_running_loop().call_later(_LAST_SECONDS, self.closed.set)
+
+    @contextmanager
+    def slot(self) -> Iterator[None]:
+        """Hold one of the places for a request that fetches pages, or refuse."""
+        if self.busy >= self.limits.searches:
+            message = f"the server is busy: it runs {self.limits.searches} at once (--search-limit); try again shortly"
+            raise Refusal(429, "busy", message, {"Retry-After": "2"})
+        self.busy += 1
+        try:
+            yield
+        finally:
+            self.busy -= 1
+
+    def check_pages(self, count: int) -> None:
+        if count > self.limits.pages:
+            raise Refusal(429, "limit", f"this server reads at most {self.limits.pages} pages a request (--page-limit)")
+
+    def required_profile(self) -> Path:
+        if not self.profile.exists():
+            raise UsageError("there is no profile yet: add some pages to it on the Profile tab")
+        return self.profile
+
+    def addresses(self, texts: list[str]) -> list[str]:
+        """The web addresses that a client means. Nothing that a client writes is ever taken for a file."""
+        self.check_pages(len(texts))
+        urls = []
+        for text in texts:
+            if not (url := web_address(text)):
+                raise UsageError(f"{text[:200]!r} is not a web address, and the server reads no local files")
+            urls.append(url)
+        # An early, clear answer only. The fetcher checks every address that it dials.
+        if urls and not self.fetch.allow_private and all(guard.is_private(host_of(url)) for url in urls):
+            raise guard.refusal(urls[0], named=True)
+        return urls

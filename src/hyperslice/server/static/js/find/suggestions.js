@@ -1,0 +1,46 @@
+// Under the empty form: this browser's recent searches, or examples until there are some.
+
+import { el } from "../dom.js";
+import { icon } from "../icons.js";
+import { recall, remember } from "../stored.js";
+import { shortAddress } from "../wording.js";
+
+const KEPT = 5;
+const EXAMPLES = [
+  { query: "How do I avoid deadlocks?", url: "postgresql.org/docs/current/" },
+  { query: "How do I run a coroutine with a timeout?", url: "docs.python.org/3/" },
+  { query: "How do I redirect HTTP to HTTPS?", url: "httpd.apache.org/docs/2.4/en/" },
+];
+
+export function noteSearch(parameters) {
+  const search = { query: parameters.get("query"), url: parameters.getAll("url").join(" ") };
+  const others = recall("recent", []).filter(({ query, url }) => query !== search.query || url !== search.url);
+  remember("recent", [search, ...others].slice(0, KEPT));
+}
+
+/** `choose` is called with the `query` and `url` of the one that is picked. */
+export function suggestions(choose) {
+  const recent = recall("recent", []);
+  const forget = () => {
+    remember("recent", []);
+    element.replaceWith(suggestions(choose));
+  };
+  const row = (search) =>
+    el(
+      "button.ghost",
+      { onclick: () => choose(search) },
+      icon(recent.length ? "clock" : "search"),
+      el("span.clip", search.query),
+      el("span.faint.clip", shortAddress(search.url)),
+    );
+  const element = el(
+    "div.suggestions",
+    el(
+      "header",
+      el("h2.label", recent.length ? "Recent" : "Try one"),
+      recent.length > 0 && el("button.ghost", { onclick: forget }, "Clear"),
+    ),
+    el("ul", (recent.length ? recent : EXAMPLES).map((search) => el("li", row(search)))),
+  );
+  return element;
+}

@@ -1,0 +1,135 @@
+// The Rank tab.
+
+import { el, fill, meter, outLink } from "./dom.js";
+import { asJson, download } from "./export.js";
+import { FormTab } from "./form-tab.js";
+import { icon } from "./icons.js";
+import { announce, emptyState, note, waiting } from "./states.js";
+import { count, sentence, shortAddress } from "./wording.js";
+
+// In the menu's order. An index that a plug-in adds comes after these, under its own name.
+const INDEX_NAMES = {
+  difficulty: "Difficulty",
+  profile: "My interests",
+  flesch: "Flesch ease",
+  flesch_kincaid: "Flesch–Kincaid",
+  fog: "Gunning fog",
+  smog: "SMOG",
+  ari: "ARI",
+  coleman_liau: "Coleman–Liau",
+  szigriszt: "Szigriszt",
+  text_ratio: "Share of text",
+  media_count: "Media count",
+  media_area: "Media area",
+  local_links: "Local links",
+  external_links: "External links",
+  original: "Search order",
+};
+const ALWAYS_SHOWN = ["difficulty", "flesch"];
+
+export class RankTab extends FormTab {
+  constructor(section, context) {
+    super(section, context);
+    const { indices, engine } = this.server;
+    const menu = this.form.field("by");
+    const names = Object.keys({ ...INDEX_NAMES, ...indices }).filter((name) => name in indices);
+    fill(menu, names.map((name) => el("option", { value: name }, nameOf(name))));
+    if (engine) this.form.field("site").placeholder = `Any, through ${engine}`;
+    this.form.element.addEventListener("input", () => {
+      section.querySelector("#index-meaning").textContent = indices[menu.value];
+      const search = this.form.field("search");
+      search.required = !this.form.field("url").value.trim();
+      this.form.field("site").required = !engine && (search.required || search.value.trim() !== "");
+    });
+  }
+
+  async run(parameters, signal) {
+    fill(this.results, waiting("Finding and measuring the pages…", () => this.cancel()));
+    const { pages, notices, reports } = await this.api.json(`rank?${parameters}&reports=true`, { signal });
+    if (!pages.length) {
+      fill(this.results, emptyState("search", "Nothing to rank", "The search found no pages. Try other words."));
+      announce("Nothing to rank");
+      return;
+    }
+    const by = parameters.get("by");
+    const files = { XML: reports.xml, CSV: reports.csv, JSON: asJson(pages) };
+    const save = (kind) => () => download(parameters.get("search") ?? "ranking", kind.toLowerCase(), files[kind]);
+    const summary = el("div.summary", el("span", el("strong", count(pages.length, "page")), ` ordered by ${nameOf(by)}`));
+    const buttons = Object.keys(files).map((kind) => el("button", { onclick: save(kind) }, icon("download"), kind));
+    fill(
+      this.results,
+      el("div.status", summary, el("div.actions", buttons)),
+      notices.map((text) => note(text)),
+      el("div.card.ranking", sortableTable(pages, columnsFor(by, pages))),
+    );
+    announce(summary.textContent);
+  }
+}
+
+function nameOf(index) {
+  return INDEX_NAMES[index] ?? index;
+}
+
+/** Each column has a `title`, a page's `value` to sort by, and perhaps its own way to `draw` a cell. */
+function columnsFor(by, pages) {
+  const measure = (name) => ({
+    title: nameOf(name),
+    value: (page) => (name === "profile" ? page.profile?.score : page.indices?.[name]),
+  });
+  const chosen = measure(by);
+  const top = Math.max(...pages.map((page) => chosen.value(page) ?? 0)) || 1;
+  chosen.draw = (page) => {
+    const value = chosen.value(page);
+    return el("td.chosen", figure(value), value != null && meter(Math.max(0, value / top)));
+  };
+  return [
+    { title: "#", value: (page) => page.rank },
+    { title: "Page", value: (page) => page.title || page.url, draw: pageCell, kind: "page" },
+    ...(by === "original" ? [] : [chosen]),
+    ...ALWAYS_SHOWN.filter((name) => name !== by).map(measure),
+    { title: "Words", value: (page) => page.counts?.words, whole: true },
+    { title: "Found as", value: (page) => page.original_rank, whole: true },
+  ];
+}
+
+function pageCell(page) {
+  return el(
+    "td.page",
+    outLink("a.clip", page.url, page.title || shortAddress(page.url)),
+    el("span.address.clip", shortAddress(page.url)),
+    page.unranked && el("p.faint.warn", sentence(page.unranked)),
+  );
+}
+
+function figure(value, whole = false) {
+  if (value == null) return "–";
+  const digits = whole || Math.abs(value) >= 1000 ? 0 : value !== 0 && Math.abs(value) < 1 ? 2 : 1;
+  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+function sortableTable(pages, columns) {
+  const cell = (page, column, at) => column.draw?.(page) ?? el("td", figure(column.value(page), column.whole || !at));
+  const rows = new Map(pages.map((page) => [page, el("tr", columns.map((column, at) => cell(page, column, at)))]));
+  const body = el("tbody");
+  const heads = columns.map((column, at) =>
+    el(`th.${column.kind ?? ""}`, { scope: "col" }, el("button.ghost", { onclick: () => sort(at) }, column.title)),
+  );
+
+  function sort(at) {
+    const direction = heads[at].getAttribute("aria-sort") === "ascending" ? -1 : 1;
+    for (const head of heads) head.removeAttribute("aria-sort");
+    heads[at].setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    const { value } = columns[at];
+    const sorted = pages.toSorted((a, b) => compare(value(a), value(b), direction));
+    fill(body, sorted.map((page) => rows.get(page)));
+  }
+
+  sort(0);
+  return el("table", el("thead", el("tr", heads)), body);
+}
+
+/** A page without a value comes last in both directions. */
+function compare(a, b, direction) {
+  if (a == null || b == null) return (a == null) - (b == null);
+  return direction * (typeof a === "string" ? a.localeCompare(b, undefined, { numeric: true }) : a - b);
+}

@@ -1,0 +1,29 @@
+// Numbers and addresses as people read them.
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function sentence(text) {
+  const capital = /^[a-z]+\b(?![._:/-])/.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
+  return /[.?!]$/.test(capital) ? capital : `${capital}.`;
+}
+
+/** Without its scheme or text fragment, and with letters in place of their escapes. */
+export function shortAddress(url) {
+  const short = url.replace(/^https?:\/\/(www\.)?/, "").replace(/#?:~:.*/, "").replace(/\/$/, "");
+  try {
+    return decodeURI(short).replace(/\p{Cf}/gu, encodeURI);
+  } catch {
+    return short;
+  }
+}
+
+export function shorten(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("").trimEnd()}…` : text;
+}
+
+export function day(iso) {
+  return new Date(iso).toLocaleDateString("en-GB", { dateStyle: "medium" });
+}
