@@ -80,7 +80,7 @@ def main(onestop: Path, handbook: Path) -> None:
     print(f"{len(grades)} translated pages: r = {correlation(weighted(translated, carried), grades):.3f}")
 
     levels = [article["level"] for article in articles]
-    print(f"difficulty against level: r = {correlation([difficulty(c, 'en') for c in counts], levels):.3f}")
+    print(f"difficulty against level: r = {correlation(list(map(difficulty, counts)), levels):.3f}")
     print(f"flesch_kincaid against level: r = {correlation(list(map(flesch_kincaid, counts)), levels):.3f}")
 
 

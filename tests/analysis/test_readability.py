@@ -43,7 +43,7 @@ def test_counts(language, paragraphs, expected):
 
 
 def grade(text, language="en"):
-    return readability.difficulty(count_prose([text], language), language)
+    return readability.difficulty(count_prose([text], language))
 
 
 def test_rare_words_are_harder_and_names_are_not():

@@ -43,7 +43,7 @@ def difficulty_signs(counts: Counts) -> tuple[float, float, float]:
     return log(counts.words / counts.sentences), counts.rarity or 0.0, counts.syllables / counts.words
 
 
-def difficulty(counts: Counts, language: str) -> float:
+def difficulty(counts: Counts) -> float:
     """Our estimate of the school grade, from 0 up, for English or Spanish."""
-    *weights, constant = _DIFFICULTY[language]
+    *weights, constant = _DIFFICULTY[counts.language or "en"]
     return max(0.0, constant + sum(w * sign for w, sign in zip(weights, difficulty_signs(counts), strict=True)))

@@ -25,7 +25,8 @@ _EXTRA = re.compile(
     r"""
       (?<![cgst])i[ao](?<!llio)(?<![hnx]io) | [cgst]i(?=at|[ao]s?$|ol) | iu | (?<![gq])u[ao] | (?<![gp])eo(?!u) | eou
     | [aeiou](?<![gq]u)ings?$ | [^aeiou]yings?$ | [^aeiou](?:ie(?=rs?$|st$|ty|ties)|ye(?=rs?$))
-    | (?:sm|thm)s?$ | [^aeiour]re[sd]?$ | (?<=cr)eat(?!u) | (?<=[ldnr])ien[ct] | ^mc | ^re(?=a[cfps][^hko]|e[^dfkl]|i[mnst]|u)
+    | (?:sm|thm)s?$ | [^aeiour]re[sd]?$ | (?<=cr)eat(?!u) | (?<=[ldnr])ien[ct]
+    | ^mc | ^re(?=a[cfps][^hko]|e[^dfkl]|i[mnst]|u)
     """,
     re.VERBOSE,
 )

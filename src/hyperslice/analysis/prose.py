@@ -1,0 +1,30 @@
+"""Which of a page's text is prose, and what language it is really in."""
+
+from dataclasses import replace
+
+from hyperslice.analysis.counts import Counts, count_prose
+from hyperslice.page.dom import detect_language
+from hyperslice.page.model import Block, Page
+
+_PROSE_KINDS = ("paragraph", "item", "definition", "quote", "caption")
+_MENU_SHARE = 0.8  # of a block's text that is in links
+# News has a rarity near 0.16 and manuals near 0.3. Text in another language than the word list's is near 1.
+_FOREIGN_RARITY = 0.55
+_WORDS_TO_DETECT = 30
+
+
+def _is_prose(block: Block) -> bool:
+    return block.kind in _PROSE_KINDS and block.link_chars <= _MENU_SHARE * len(block.text)
+
+
+def count_page(page: Page) -> Counts:
+    """The counts of the page's own prose: not headings, tables, code or lists of links."""
+    paragraphs = [block.text for block in page.content() if _is_prose(block)]
+    counts = count_prose(paragraphs, page.language or "en")
+    if (counts.rarity or 0) < _FOREIGN_RARITY:
+        return counts
+    # Many themes declare English whatever is written in them.
+    detected = detect_language(" ".join(paragraphs[:200])) if counts.words >= _WORDS_TO_DETECT else None
+    if detected and detected != counts.language:
+        return count_prose(paragraphs, detected)
+    return counts if page.language or detected else replace(counts, rarity=None, language=None)

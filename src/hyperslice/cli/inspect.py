@@ -1,0 +1,70 @@
+"""`hyperslice inspect`."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from hyperslice.cli.batch import SOURCE_HELP, batch_options, run_batch, sources_argument
+from hyperslice.cli.shared import Command, fetch_options, format_option
+
+_HELP = f"""Measure pages: metadata, counts, readability, key terms, links and media.
+
+{SOURCE_HELP}
+
+\b
+Examples:
+  hyperslice inspect https://example.org/article
+  hyperslice inspect lessons/ --format csv > lessons.csv
+  hyperslice inspect page.html --weights analytic --explain
+  hyperslice inspect crawl.warc.gz --format jsonl --jobs 4
+"""
+
+measures_format_option = format_option("text", "markdown", "json", "jsonl", "csv", "html", "xml")
+images_option = click.option(
+    "--images",
+    type=click.Choice(["site", "any", "none"]),
+    default="site",
+    show_default=True,
+    help="Where to fetch the first bytes of images whose size a page leaves out.",
+)
+
+
+def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from hyperslice.reports.measures_xml import SCHEMA
+
+        sys.stdout.write(SCHEMA.read_text("utf-8"))
+        ctx.exit()
+
+
+@click.command("inspect", cls=Command, help=_HELP, short_help="Measure pages: counts, readability, key terms.")
+@sources_argument
+@measures_format_option
+@click.option(
+    "--weights",
+    type=click.Choice(["fuzzy", "analytic", "frequency"]),
+    default="fuzzy",
+    show_default=True,
+    help="How key terms are weighed.",
+)
+@click.option("--explain", is_flag=True, help="Show the criteria and rules behind each key term.")
+@images_option
+@click.option(
+    "--xsd",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_schema,
+    help="Print the schema of the XML format, and exit.",
+)
+@batch_options
+@fetch_options
+def command(sources: tuple[str, ...], output: str, **options: Any) -> int:
+    from hyperslice.jobs.inspect import ainspect
+    from hyperslice.reports.measures import MeasuresReport
+
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    with MeasuresReport(output, sys.stdout, colour=colour) as report:
+        return run_batch(ainspect(sources, **options), report.write)

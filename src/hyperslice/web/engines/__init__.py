@@ -1,0 +1,1 @@
+"""Search engines: from a query to the addresses of its results."""
