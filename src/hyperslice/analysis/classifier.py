@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from hyperslice.analysis.gaussian import Gaussian
+from hyperslice.analysis.gaussian import Gaussian, with_telling_terms
 from hyperslice.analysis.linear import Linear
 from hyperslice.analysis.vectors import Vector
 from hyperslice.analysis.weights import Evidence
@@ -25,11 +25,13 @@ _LEAST_LANGUAGE_SHARE = 0.05
 
 
 def features(evidence: Evidence, weights: str, classifier: str) -> Vector:
-    """The Gaussian classifiers read the term weights as they are. The linear one also reads what tells a page's kind:
-    stop words ("my", "we"), the shapes of numbers, and the title, opening words and early word pairs."""
+    """The term weights, with the stop words ("my", "we") and shapes of numbers that tell a page's kind.
+
+    The linear classifier also reads the title, the opening words and the early pairs of words.
+    """
+    weighed = evidence.weigh(weights, evidence.terms(minor=classifier != "gaussian-published"))
     if classifier != "linear":
-        return evidence.weigh(weights, evidence.terms())
-    weighed = evidence.weigh(weights, evidence.terms(minor=True))
+        return weighed
     largest = max(weighed.values(), default=1.0)
     vector = {term: math.sqrt(weight / largest) for term, weight in weighed.items()}
     vector |= {f"title:{term}": _TITLE_WEIGHT for term in evidence.title}
@@ -61,8 +63,10 @@ class Model:
         fitted: Linear | Gaussian
         if classifier == "linear":
             fitted = Linear.fit(pages, classes)
+        elif classifier == "gaussian":
+            fitted = Gaussian.fit(with_telling_terms(pages, classes), classes, published=False)
         else:
-            fitted = Gaussian.fit(pages, classes, published=classifier == "gaussian-published")
+            fitted = Gaussian.fit(pages, classes, published=True)
         counted = Counter(example.language for example in examples).most_common()
         languages = [language for language, count in counted if count >= _LEAST_LANGUAGE_SHARE * counted[0][1]]
         return cls(labels=labels, weights=weights, classifier=classifier, languages=tuple(languages), fitted=fitted)

@@ -1,11 +1,14 @@
 """The two Gaussian classifiers. Both fit, for each class and term, a normal curve to the term's weights."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from hyperslice.analysis.vectors import Vector, heaviest, total
+
 _UNSEEN = 0.00001
+_TERMS_A_CLASS = 100
 _ROOT_OF_TAU = math.sqrt(math.tau)
 
 
@@ -31,8 +34,8 @@ class Gaussian:
         mean_weight = sum(sum(page.values()) for page in pages) / sum(map(len, pages))
         fitted = []
         for terms in observed:
-            total = sum(map(len, terms.values()))
-            fitted.append({term: _curve(weights, mean_weight / 4, total) for term, weights in terms.items()})
+            occurrences = sum(map(len, terms.values()))
+            fitted.append({term: _curve(weights, mean_weight / 4, occurrences) for term, weights in terms.items()})
         return cls(published, mean_weight, fitted)
 
     def sums(self, page: Mapping[str, float]) -> list[float]:
@@ -42,7 +45,7 @@ class Gaussian:
     def margins(self, page: Mapping[str, float]) -> list[float]:
         """The sums on a scale that does not grow with the page's length."""
         scale = math.sqrt(len(page) or 1)
-        return [total / scale for total in self.sums(page)]
+        return [value / scale for value in self.sums(page)]
 
     def _evidence(self, weight: float, curve: list[float] | None) -> float:
         if curve is None:
@@ -54,7 +57,21 @@ class Gaussian:
         return math.log(share * (likelihood * self.mean_weight + 1) / 2 + _UNSEEN)
 
 
-def _curve(weights: list[float], least_deviation: float, total: int) -> list[float]:
+def _curve(weights: list[float], least_deviation: float, occurrences: int) -> list[float]:
     mean = sum(weights) / len(weights)
     deviation = math.sqrt(sum((weight - mean) ** 2 for weight in weights) / len(weights))
-    return [float(f"{number:.6g}") for number in (mean, max(deviation, least_deviation), len(weights) / total)]
+    return [float(f"{number:.6g}") for number in (mean, max(deviation, least_deviation), len(weights) / occurrences)]
+
+
+def with_telling_terms(pages: Sequence[Vector], classes: Sequence[int]) -> list[Vector]:
+    """The pages with only the terms that best mark each class. The sum treats terms as independent evidence, so the
+    many that say nothing would outvote the few that do."""
+    rates = []
+    for number, size in Counter(classes).items():
+        holders = Counter(term for page, own in zip(pages, classes, strict=True) if own == number for term in page)
+        rates.append({term: count / size for term, count in holders.items()})
+    overall, telling = total(rates), set[str]()
+    for in_class in rates:
+        information = {term: rate * math.log(rate * len(rates) / overall[term]) for term, rate in in_class.items()}
+        telling.update(heaviest(information, _TERMS_A_CLASS))
+    return [{term: weight for term, weight in page.items() if term in telling} for page in pages]

@@ -6,6 +6,7 @@ from hyperslice.analysis.vectors import Vector, VectorIndex, heaviest, total, un
 
 MOST_INTERESTS = 20
 _SAMPLE = 200  # the pages that find the groups; the others only join them
+_MANY_PAGES = 30  # among so many, one page alone is no interest
 _PAGE_TERMS = 40
 _CENTRE_TERMS = 200
 # Unrelated pages have a cosine of about 0.01, and pages on one subject of 0.05 or more.
@@ -24,6 +25,8 @@ def group_pages(vectors: Sequence[Vector]) -> list[int | None]:
     for number, page in enumerate(pages):
         if number not in placed and max(likeness := centres.products(page)) >= 2 * _LEAST_LIKENESS:
             groups[likeness.index(max(likeness))].append(number)
+    if len(pages) >= _MANY_PAGES:
+        groups = [group for group in groups if len(group) > 1]
     group_of = {number: rank for rank, group in enumerate(sorted(groups, key=len, reverse=True)) for number in group}
     return [group_of.get(number) for number in range(len(pages))]
 

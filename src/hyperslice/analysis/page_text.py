@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from hyperslice.page.blocks import Mark
+from hyperslice.page.dom import Element
 from hyperslice.page.model import Block, Page
+from hyperslice.text.words import count_words
 
 _EMPHASIS = "b,strong,i,em,u,h1,h2,h3,h4,h5,h6"
 
@@ -22,7 +24,8 @@ def running_text(page: Page, blocks: list[Block]) -> str:
         kept = {block.index for block in blocks}
         pictures = [picture for picture in page.layout.pictures if kept.issuperset(_neighbours(picture))]
         holders = sorted([*blocks, *pictures], key=lambda block: block.first_piece)
-        parts += [(first, image.attr("alt") or "") for first, _, _, image in _inside(images, holders)]
+        places = {_description(image): first for first, _, _, image in _inside(images, holders)}  # an icon counts once
+        parts += [(first, description) for description, first in places.items()]
         parts.sort()
     return " ".join([text for _, text in parts])
 
@@ -41,6 +44,14 @@ def emphasised_text(page: Page, blocks: list[Block]) -> str:
             parts.append("".join(pieces[max(first, starts[at]) : min(end, others[at].end_piece)]))
             at += 1
     return " ".join([*parts, *_underlined(page, others)])
+
+
+def _description(image: Element) -> str:
+    """The alt text, unless the image is a button such as "top" or "Next"."""
+    alt = image.attr("alt") or ""
+    link = image.closest("a[href]") if alt else None
+    is_button = link is not None and (count_words(alt) < 2 or (link.attr("href") or "").startswith("#"))
+    return "" if is_button else alt
 
 
 def _neighbours(picture: Block) -> range:

@@ -25,15 +25,17 @@ def count_terms(page: Page) -> TermCounts:
     return count_text(running_text(page, own_blocks(page)), page.language)
 
 
-def count_text(text: str, language: str | None, most: int | None = MOST_TERMS) -> TermCounts:
-    terms_of = vocabulary(language).major
+def count_text(text: str, language: str | None) -> TermCounts:
+    tokens, terms_of = Counter(text.split()), vocabulary(language).major
     counts: dict[str, int] = {}
     words = {}
-    for token, count in Counter(text.split()).most_common():
+    for token, count in tokens.most_common():
         for term, word in terms_of[token]:
             if term in counts:
                 counts[term] += count
             else:
                 counts[term], words[term] = count, word
-    counts = dict(sorted(counts.items(), key=itemgetter(1), reverse=True)[:most])
+    for term in vocabulary(language).foreign_stop_terms(tokens):
+        counts.pop(term, None)
+    counts = dict(sorted(counts.items(), key=itemgetter(1), reverse=True)[:MOST_TERMS])
     return TermCounts(counts, {term: words[term] for term in counts}, primary_language(language))

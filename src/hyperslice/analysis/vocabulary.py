@@ -5,13 +5,14 @@ stop words and single letters are set apart as minor terms.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain
 from typing import TypeVar
 
 from hyperslice.text.korean import is_function_word, is_korean, korean_stem
-from hyperslice.text.terms import Analyzer, primary_language
+from hyperslice.text.terms import Analyzer, primary_language, stop_words
 from hyperslice.text.words import UNSPACED, fold, words
 
 T = TypeVar("T")
@@ -28,6 +29,17 @@ _DIGIT = re.compile(r"\d")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # A word in katakana, or a run of other characters between hiragana and the commonest Chinese particles.
 _UNSPACED_PART = re.compile("([\u30a0-\u30ff]+)|([^\u3040-\u30ff的了是在和这這也就都]+)")
+# Many pages are half translated. These lower-case words give a second language away.
+_TELLTALES = {
+    "en": ("the", "and", "of", "that", "with"),
+    "es": ("el", "los", "las", "que", "del", "una", "por"),
+    "fr": ("le", "les", "des", "est", "une", "dans", "pour"),
+    "de": ("der", "und", "ist", "das", "nicht", "mit"),
+    "pt": ("não", "uma", "são", "em", "os", "ao"),
+    "it": ("che", "della", "di", "sono", "gli", "il"),
+    "nl": ("het", "een", "van", "zijn", "niet"),
+    "id": ("yang", "dan", "untuk", "dengan", "ini"),
+}
 
 
 class _Memo(dict[str, T]):
@@ -46,7 +58,8 @@ class Vocabulary:
 
     def __init__(self, language: str) -> None:
         self._analyzer = Analyzer(language)
-        self._korean_stop_words = Analyzer("ko").stop_words
+        self._korean_stop_words = stop_words("ko")
+        self._stop_terms = _Memo(lambda other: frozenset(self.terms(stop_words(other))))
         self._word_terms = _Memo(self._terms_of_word)
         self._all = _Memo(lambda token: tuple([term for term, _ in self._read(token)]))
         self.major = _Memo(lambda token: tuple([pair for pair in self._read(token) if pair[0][0] != MINOR]))
@@ -55,6 +68,15 @@ class Vocabulary:
     def terms(self, tokens: Iterable[str]) -> list[str]:
         """Every term in order, the minor ones too."""
         return list(chain.from_iterable(map(self._all.__getitem__, tokens)))
+
+    def foreign_stop_terms(self, tokens: Counter[str]) -> set[str]:
+        """The terms of the stop words of each other language that a text has passages in."""
+        terms: set[str] = set()
+        for language, telltales in _TELLTALES.items():
+            counts = [tokens[word] for word in telltales if word in tokens]
+            if len(counts) >= 3 and language != self._analyzer.language and 200 * sum(counts) >= tokens.total():
+                terms |= self._stop_terms[language]
+        return terms
 
     def _read(self, token: str) -> Iterable[tuple[str, str]]:
         if token.isascii() and token.isalpha():

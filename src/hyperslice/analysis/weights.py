@@ -20,8 +20,10 @@ class Evidence:
 
     def __init__(self, text: str, title: str = "", emphasised: str = "", language: str | None = None) -> None:
         self._vocabulary = vocabulary(language)
-        self._tokens, self._title_tokens = text.split(), title.split()
-        self.sequence = self._vocabulary.terms(self._tokens)
+        tokens, self._title_tokens = text.split(), title.split()
+        self._tokens = Counter(tokens)
+        self._foreign = self._vocabulary.foreign_stop_terms(self._tokens)
+        self.sequence = self._vocabulary.terms(tokens)
         self.counts = Counter(self.sequence)
         self.title = Counter(self._vocabulary.terms(self._title_tokens))
         self.emphasis = Counter(self._vocabulary.terms(emphasised.split()))
@@ -34,7 +36,10 @@ class Evidence:
 
     def terms(self, *, minor: bool = False) -> list[str]:
         every = [*self.counts, *(term for term in self.title if term not in self.counts)]
-        return every if minor else [term for term in every if term[0] != MINOR]
+        return every if minor else self._major(every)
+
+    def _major(self, terms: Iterable[str]) -> list[str]:
+        return [term for term in terms if term[0] != MINOR and term not in self._foreign]
 
     def weigh(self, weighting: str, terms: Iterable[str]) -> dict[str, float]:
         check_choice("weights", weighting, WEIGHTINGS)
@@ -62,7 +67,7 @@ class Evidence:
 
     def fuzzy_inputs(self, terms: Iterable[str]) -> dict[str, tuple[float, float, float, float]]:
         """For each term: frequency, title, emphasis and position, from 0 to 1, in steps that make results recur."""
-        frequency, title, emphasis = _scaled(self.counts), _scaled(self.title), _scaled(self.emphasis)
+        frequency, title, emphasis = map(self._scaled, (self.counts, self.title, self.emphasis))
         sums, counts = self._position_sums(), self.counts
         return {
             term: (
@@ -74,6 +79,12 @@ class Evidence:
             for term in terms
         }
 
+    def _scaled(self, counts: Counter[str]) -> dict[str, float]:
+        """Each count over the largest. A minor term never sets the scale, or "the" would flatten every other."""
+        largest = max(map(counts.__getitem__, self._major(counts)), default=1)
+        steps = {count: min(1.0, round(count / largest, 2)) for count in set(counts.values())}
+        return {term: steps[count] for term, count in counts.items()}
+
     def _position_sums(self) -> dict[str, float]:
         sums, size = dict.fromkeys(self.counts, 0.0), len(self.sequence)
         for part, position in enumerate(_positions()):
@@ -84,7 +95,7 @@ class Evidence:
     def words(self, terms: Iterable[str]) -> dict[str, str]:
         """The commonest way in which the page writes each of these terms."""
         wanted, found = set(terms), {}
-        for token, _ in [*Counter(self._tokens).most_common(), *((token, 0) for token in self._title_tokens)]:
+        for token, _ in [*self._tokens.most_common(), *((token, 0) for token in self._title_tokens)]:
             for term, word in self._vocabulary.major[token]:
                 if term in wanted:
                     wanted.remove(term)
@@ -96,13 +107,6 @@ class Evidence:
 
 def analytic_weight(frequency: float, title: float, emphasis: float, position: float) -> float:
     return 0.30 * frequency + 0.15 * title + 0.25 * emphasis + 0.30 * position
-
-
-def _scaled(counts: Counter[str]) -> dict[str, float]:
-    """Each count over the largest. A minor term never sets the scale, or "the" would flatten every other."""
-    largest = max([count for term, count in counts.items() if term[0] != MINOR], default=1)
-    steps = {count: min(1.0, round(count / largest, 2)) for count in set(counts.values())}
-    return {term: steps[count] for term, count in counts.items()}
 
 
 @cache

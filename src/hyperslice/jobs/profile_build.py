@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from hyperslice.analysis.profile import MOST_PAGES, SeenPage, digest
 from hyperslice.analysis.term_counts import count_terms
@@ -25,6 +25,9 @@ from hyperslice.storage.profiles import ProfilePath, load_or_start, locked, prof
 from hyperslice.web.reading_list import ReadingList
 from hyperslice.web.revisit import reason_to_skip
 from hyperslice.web.sources import STDIN_URL, Sources, as_iterable
+
+if TYPE_CHECKING:
+    from hyperslice.web.hosts import Hosts
 
 Browser: TypeAlias = str | os.PathLike[str]
 Days: TypeAlias = float | Literal["same"] | None
@@ -48,23 +51,22 @@ class _Seen:
 
     now: float
     pages: list[SeenPage] = field(default_factory=list)
-    words: dict[str, str] = field(default_factory=dict)
+    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """On how many pages each term is mostly written as each word."""
 
     def add(self, record: dict[str, Any], seen: float) -> None:
         url = record["url"]
         name = str(record["counts"]) if url == STDIN_URL else identity(url)
         self.pages.append(SeenPage(digest("page", name), site_name(url), seen, record["language"], record["counts"]))
-        for term, word in record["words"].items():
-            # "Harbour" may only have begun a sentence.
-            if term not in self.words or (word.islower() and not self.words[term].islower()):
-                self.words[term] = word
+        self.spellings.update(record["words"].items())
 
     def save(self, path: Path, days: Days) -> dict[str, Any]:
         with locked(path):
             before = after = load_or_start(path)
             if self.pages:
                 span = before.days if days == "same" else days
-                after = before.update(self.pages, self.words, now=self.now, days=span)
+                words = dict(spelling for spelling, _ in reversed(self.spellings.most_common()))
+                after = before.update(self.pages, words, now=self.now, days=span)
                 save_profile(path, after)
         keys = {page.key for page in after.pages}
         return {
@@ -89,6 +91,7 @@ async def aprofile_build(
     jobs: int = 1,
     cluster: str | None = None,
     fetch: FetchOptions | None = None,
+    hosts: "Hosts | None" = None,
 ) -> AsyncGenerator[Event, None]:
     """The events of `profile_build`: Progress, Notice, a Record for each named page that fails, and then a Result."""
     if days != "same":
@@ -103,7 +106,13 @@ async def aprofile_build(
     visits = [visit for visit in reading.remembered.values() if existing.allows(site_name(visit[0]))]
     reading.skipped["forgotten site"] = len(reading.remembered) - len(visits)
     times = dict(sorted(visits, key=lambda visit: visit[1])[-MOST_PAGES:])
-    batch: dict[str, Any] = {"template": template, "encoding": encoding, "jobs": jobs, "cluster": cluster}
+    batch: dict[str, Any] = {
+        "template": template,
+        "encoding": encoding,
+        "jobs": jobs,
+        "cluster": cluster,
+        "hosts": hosts,
+    }
 
     unreadable = Counter[str]()
     if times:
