@@ -16,7 +16,7 @@ _LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line)
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _NOT_CODE = frozenset({"script", "style", "button", "svg", "template"})
 _LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|syntaxhighlighter\s+|src-)"
+    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|hljs\s+(?!lang)|syntaxhighlighter\s+|src-)"
     r"([\w+#.-]+)"
 )
 _NO_LANGUAGE = frozenset({"default", "none", "nohighlight", "plain", "plaintext", "undefined", "sourcecode"})
@@ -27,6 +27,28 @@ def is_gutter(element: Element) -> bool:
     marks = f"{element.attr('class') or ''} {element.attr('style') or ''}"
     marked = _GUTTER.search(marks) or _UNSELECTABLE.search(marks) or element.attr("aria-hidden") == "true"
     return bool((marked or element.attr("data-line-number")) and _NUMBERS.fullmatch(element.text))
+
+
+def is_gutter_beside_code(pre: Element) -> bool:
+    """Whether a pre element only numbers the lines of another one next to it."""
+    if len(pre) > 1 and pre.select_one("a,span") is None:
+        return False
+    text = pre.text
+    if not _NUMBERS.fullmatch(text) or text.split() != [str(n) for n in range(1, len(text.split()) + 1)]:
+        return False
+    marked = next((e for e in (pre, pre.parent) if type(e) is Element and is_gutter(e)), None)
+    return marked is not None and any(type(node) is Element for node in islice(marked.next_siblings, 2))
+
+
+def is_multiline_code(element: Element, keeps_spaces: bool) -> bool:
+    """Whether an element other than pre is a block of code. `keeps_spaces` is for one styled white-space: pre."""
+    marks = f"{element.attr('class')} {element.attr('style')}" if keeps_spaces else ""
+    if element.tag != "code" and not re.search(r"code|mono|courier|consol|highlight|terminal", marks, re.IGNORECASE):
+        return False
+    if element.select_one("br,div") is None and not (keeps_spaces and "\n" in element.text.strip()):
+        return False
+    after = element.next_sibling
+    return keeps_spaces or type(after) is not Text or after.data.isspace()
 
 
 def is_listing(table: Element) -> bool:
@@ -88,6 +110,8 @@ def code_text(element: Element, hidden: set[Element]) -> str:
             if line_start >= 0 and (len(parts) == line_start or not parts[-1].endswith("\n")):
                 parts.append("\n")
                 line_closed = True
+    if element.tag == "code" and element.select_one("br") is not None and "pre" not in (element.attr("style") or ""):
+        parts = [part if part == "\n" else re.sub(r"\n[ \t]*", "", part) for part in parts]  # only br ends a line here
     lines = "".join(parts).replace("\xa0", " ").rstrip().split("\n")
     first = next((number for number, line in enumerate(lines) if line.strip()), 0)
     return "\n".join(lines[first:])

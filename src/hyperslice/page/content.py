@@ -218,7 +218,7 @@ class _Chooser:
         seen = set()
         for block in blocks:
             text = block.text
-            if len(text) < 25 and block.link_chars > 0.9 * len(text) and block.kind == "paragraph":
+            if len(text) < 25 and block.link_chars > 0.9 * len(text) and self.may_be_menu(block):
                 block.dropped = "links"
             elif "ookies" in text and len(text) < 600 and _CONSENT.search(text) and not self.is_in_text(block):
                 block.dropped = "consent"
@@ -232,6 +232,11 @@ class _Chooser:
                 if (text in seen) if len(text) > 25 else is_label:
                     block.dropped = "repeat"
                 seen.add(text)
+
+    def may_be_menu(self, block: Block) -> bool:
+        if block.kind == "item" and self.document and self.survey.bodies and self.survey.main is self.survey.whole:
+            return not self.document.start <= block.index < self.document.end
+        return block.kind == "paragraph"
 
     def is_sentence(self, block: Block) -> bool:
         return block.box.tag in ("p", "li") and block.text.endswith(_SENTENCE_END)

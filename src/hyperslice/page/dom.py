@@ -1,12 +1,11 @@
 """The only module that imports turbohtml: trees, decoding and language detection."""
 
-from contextlib import suppress
-
 import turbohtml
-from turbohtml import CData, Element, Node, Text
+from turbohtml import CData, DocumentFragment, Element, Node, Text
 
 __all__ = [
     "CData",
+    "DocumentFragment",
     "Element",
     "Node",
     "Text",
@@ -37,11 +36,14 @@ def parse_html(markup: str | bytes, encoding: str | None = None) -> Element:
     return document.root or Element("html")
 
 
-def parse_xml(markup: str) -> Element | None:
-    """The root of a well-formed XML document, or None."""
-    with suppress(turbohtml.HTMLParseError):
-        return turbohtml.parse_xml(markup).root
-    return None
+def parse_xml(markup: str) -> Element:
+    """The root of an XML document. Raises ValueError, naming the fault and its line, if it is not well-formed."""
+    try:
+        return turbohtml.parse_xml(markup).root or Element("xml")
+    except turbohtml.HTMLParseError as error:
+        raise ValueError(
+            f"{error.error.code.removeprefix('xml-').replace('-', ' ')} at line {error.error.line}"
+        ) from None
 
 
 def html_encoding(body: bytes, encoding: str | None = None) -> str:

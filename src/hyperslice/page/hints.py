@@ -109,6 +109,8 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
             found = _named(name)
         if tag in _TAGS and (not found or tag in ("nav", "footer")):
             found = _TAGS[tag]
+            if tag == "footer" and box.parent and box.parent.tag in ("blockquote", "figure"):
+                continue  # who said it
         elif role := element.attr("role"):
             found = _ROLES.get(role, None if role == "main" else found)
         if found and tag not in ("", "html", "body", "main"):

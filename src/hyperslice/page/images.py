@@ -1,6 +1,7 @@
 """The address of the picture that an img element shows, or will show once scripts have run."""
 
 import re
+from itertools import islice
 
 from hyperslice.page.dom import Element
 
@@ -34,9 +35,8 @@ def image_source(image: Element) -> str | None:
     source = (image.attr("src") or "").strip()
     if source and not _PLACEHOLDER.search(source):
         return source
-    picture = image.parent
-    siblings = picture.select("source") if type(picture) is Element and picture.tag == "picture" else []
-    for element in (image, *siblings):
+    siblings = [node for node in islice(image.previous_siblings, 20) if type(node) is Element and node.tag == "source"]
+    for element in (image, *reversed(siblings)):
         for name in _SOURCE_SETS:
             if largest := _largest(element.attr(name) or ""):
                 return largest

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 from hyperslice.page.blocks import Layout
 from hyperslice.page.dom import Element
@@ -10,8 +12,11 @@ from hyperslice.page.images import image_source
 from hyperslice.page.links import Addresses
 from hyperslice.page.walk import LINE_BREAK, tidy, without_invisibles
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 _PUNCTUATION = re.compile(
-    r"[\\`*\[\]]|<(?=[^\s\d=]|\d\S*@|=\S*@|\Z)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=~)~"
+    r"[\\`*\[\]]|<(?=[^\s\d=]|[\d=][^\s<]*@|\Z)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~|\Z)|(?<![^~])~"
 )
 _LINE_START = re.compile(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=]+\\?$|[-|: ]+$|-[- ]+$)|\d{1,9}(?=[.)](?: |$)))", re.M
@@ -74,11 +79,11 @@ class InlineWriter:
 
     def write(self, first: int, end: int, *, one_line: bool = False, plain: str = "") -> str:
         """The Markdown of some pieces. `plain` names a role to leave out, as bold is in a heading; * is all."""
-        runs = self._runs(first, end, one_line, plain)
-        for role in _DELIMITERS:
-            if any((role, "") in run.style for run in runs):
-                runs = _with_safe_edges(runs, (role, ""))
-        markdown = _joined(runs)
+        pieces = self._pieces[first:end]
+        if LINE_BREAK not in pieces and self._marks.keys().isdisjoint(range(first, end)):
+            markdown = escape(tidy("".join(pieces)))
+        else:
+            markdown = _marked_up(self._runs(first, end, one_line, plain))
         return markdown if one_line else _LINE_START.sub(r"\g<0>\\", markdown)
 
     def _runs(self, first: int, end: int, one_line: bool, plain: str) -> list[_Run]:
@@ -103,19 +108,22 @@ class InlineWriter:
                 groups.append(([piece], kind, style))
         runs: list[_Run] = []
         gap = ""
+        gap_style: Style = ()
         for pieces, kind, style in groups:
             raw = "".join(pieces)
             if kind == "break":
-                gap = kind
+                gap, gap_style = kind, style
                 continue
-            raw = without_invisibles(_SPACE.sub(" ", raw))
+            if not raw.isprintable():
+                raw = without_invisibles(_SPACE.sub(" ", raw))
             if raw.startswith(" "):
-                gap = gap or "space"
+                gap, gap_style = gap or "space", tuple(span for span in style if not gap or span in gap_style)
             if text := " ".join(raw.split()):
                 if gap and runs:
-                    runs.append(_Run(" ", gap, tuple(span for span in style if span in runs[-1].style)))
+                    shared = tuple(span for span in gap_style if span in style and span in runs[-1].style)
+                    runs.append(_Run(" ", gap, shared))
                 runs.append(_Run(text, kind, style))
-                gap = "space" if raw.endswith(" ") else ""
+                gap, gap_style = "space" if raw.endswith(" ") else "", style
         return runs
 
     def _style(self, marks: dict[str, Element], plain: str) -> Style:
@@ -186,16 +194,54 @@ def _is_unsafe(before: _Run, run: _Run, span: tuple[str, str], outside: str, dir
     return _is_wordlike(outside) and (not _is_wordlike(inside) or span[0] == "struck" or ("struck", "") in run.style)
 
 
-def _joined(runs: list[_Run]) -> str:
+def _marked_up(runs: list[_Run]) -> str:
+    """Where CommonMark cannot express the emphasis, the text is written without it."""
+    spans = {span for run in runs for span in run.style}
+    for role in _DELIMITERS:
+        if (role, "") in spans:
+            runs = _with_safe_edges(runs, (role, ""))
+    markdown, tangled = _joined(runs)
+    if tangled:
+        bare, _ = _joined([_Run(run.text, run.kind, tuple(s for s in run.style if s[0] == "link")) for run in runs])
+        if _shown(markdown) != _shown(bare):
+            return bare
+    return markdown
+
+
+def _shown(markdown: str) -> str:
+    """The characters that a renderer shows."""
+    return "".join(token.content for token in _renderer().parseInline(markdown)[0].children or ())
+
+
+@cache
+def _renderer() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("strikethrough")
+
+
+def _span_ends(runs: list[_Run]) -> list[dict[tuple[str, str], int]]:
+    """For each run, the last run that each of its spans reaches."""
+    ends: list[dict[tuple[str, str], int]] = [{}]
+    for index in reversed(range(len(runs))):
+        ends.append({span: ends[-1].get(span, index) for span in runs[index].style})
+    return ends[::-1]
+
+
+def _joined(runs: list[_Run]) -> tuple[str, bool]:
+    """The Markdown, and whether emphases overlap or cross a link, where CommonMark may pair delimiters wrongly."""
     parts: list[str] = []
     opened: list[tuple[str, str]] = []
     pending: list[str] = []  # neighbouring runs of one kind are written together, so that escaping sees them whole
     pending_kind = ""
-    for run in [*runs, _Run("", "end", ())]:
+    tangled = False
+    for run, ends in zip([*runs, _Run("", "end", ())], _span_ends(runs), strict=True):
         kept = 0
         while kept < len(opened) and opened[kept] in run.style:
             kept += 1
-        fresh = [span for span in run.style if span not in opened[:kept]]
+        fresh = sorted((span for span in run.style if span not in opened[:kept]), key=ends.__getitem__, reverse=True)
+        if fresh and len(run.style) + len(opened) > 1:
+            tangled |= sum(role != "link" for role, _ in run.style) > 1 or any(span in opened for span in fresh)
         kind = "text" if run.kind == "space" else run.kind
         if pending and (kind != pending_kind or fresh or kept < len(opened)):
             text = "".join(pending)
@@ -212,4 +258,4 @@ def _joined(runs: list[_Run]) -> str:
         opened[kept:] = fresh
         pending.append("\\\n" if kind == "break" else run.text)
         pending_kind = kind
-    return "".join(parts)
+    return "".join(parts), tangled

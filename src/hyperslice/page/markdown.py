@@ -21,7 +21,7 @@ def content_markdown(page: Page) -> str:
     blocks = page.blocks
     kept = [0, *accumulate(len(block.text) * (block.dropped is None) for block in blocks)]
     total = [0, *accumulate(len(block.text) for block in blocks)]
-    chosen = [block for block in blocks if block.dropped in (None, "title")]
+    chosen = {block for block in blocks if block.dropped in (None, "title")}
     for picture in page.layout.pictures:
         box = picture.box
         while box.parent and box.tag not in ("nav", "aside") and _holds_only_a_caption(box, blocks):
@@ -30,9 +30,9 @@ def content_markdown(page: Page) -> str:
         mostly_content = 2 * (kept[box.end] - kept[box.start]) >= total[box.end] - total[box.start]
         among_content = any(block.dropped in (None, "title", "caption") for block in beside)
         if (among_content and mostly_content and (box.tag != "body" or not beside[0].dropped)) or not blocks:
-            chosen.append(picture)
-    chosen.sort(key=lambda block: block.first_piece)
-    return _Writer(page.layout, page.inline_writer, page.kind == "xml").write(chosen)
+            chosen.add(picture)
+            chosen.update(block for block in blocks[picture.index : picture.index + 1] if block.dropped == "caption")
+    return blocks_markdown(page, sorted(chosen, key=lambda block: block.first_piece))
 
 
 def _holds_only_a_caption(box: Box, blocks: list[Block]) -> bool:

@@ -141,6 +141,7 @@ class Page:
             body, meta = self.root.select_one("body"), self.metadata.meta
             declared = [body.attr("lang") if body is not None else None, meta.get("content-language")]
             declared += [meta.get("dc.language"), meta.get("language"), self.headers.get("content-language")]
+            declared.append(meta.get("og:locale"))
         for tag in declared:
             if tag and (match := _LANGUAGE_TAG.match(tag)) and match[1].lower() not in _NOT_LANGUAGES:
                 return match[1].lower()

@@ -16,6 +16,7 @@ _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _XML_REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#\d+;|#x[0-9a-fA-F]+;|\w{1,40};)?", re.DOTALL)
+_FEED_TEXTS = ("description", "summary", "content", "content:encoded")  # these hold HTML, written as text
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -60,11 +61,7 @@ def _html_tree(resource: Resource, label: str | None) -> Element:
     is_xhtml = resource.media_type.endswith("xml") or resource.url.endswith((".xhtml", ".xht"))
     if is_xhtml or body.startswith(b"<?xml"):
         # An HTML parser takes <title/> or <a id="x"/> for an opening tag, and CDATA for a comment.
-        label = (
-            label
-            or decoding.xml_encoding(body)
-            or dom.html_encoding(body[:4096] if b"charset" in body[:4096] else body)
-        )
+        label = label or decoding.xml_encoding(body) or dom.html_encoding(body)
         text = _SELF_CLOSED.sub(r"<\1\2></\1>", decoding.decode_text(body, label))
         if is_xhtml:
             text = _CDATA.sub(lambda match: match[1].replace("&", "&amp;").replace("<", "&lt;"), text)
@@ -83,9 +80,18 @@ def _plain_reference(match: re.Match[str]) -> str:
 
 def _xml_tree(text: str, url: str) -> Element:
     """Feeds in the wild use HTML's entities and bare ampersands, so those are mended. No entity is ever expanded."""
-    root = dom.parse_xml(text) or dom.parse_xml(_XML_REFERENCE.sub(_plain_reference, _NOT_XML.sub("", text.strip())))
-    if root is not None:
-        return root
     if not text.strip():
         raise SourceError("empty", "the page is empty: it has no text", url)
-    raise SourceError("damaged", "the XML is not well-formed", url)
+    try:
+        root = dom.parse_xml(text)
+    except ValueError:
+        try:
+            root = dom.parse_xml(_XML_REFERENCE.sub(_plain_reference, _NOT_XML.sub("", text.strip())))
+        except ValueError as error:
+            raise SourceError("damaged", f"the XML is not well-formed: {error}", url) from None
+    if root.tag in ("rss", "feed", "rdf:RDF"):
+        for element in list(root.iter_elements(_FEED_TEXTS)):
+            markup = "".join(node.data for node in element if isinstance(node, dom.Text | dom.CData))
+            if "<" in markup and element.attr("type") in (None, "html"):
+                element.text = " ".join(block.text for block in walk(dom.parse_html(markup)).blocks)
+    return root

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from hyperslice.core.errors import SourceError
+from hyperslice.page.blocks import Block
 
 if TYPE_CHECKING:
     from hyperslice.page.model import Page
@@ -30,8 +31,11 @@ _LOGIN_WORDS = re.compile(
 _LOGIN_TITLE = re.compile(
     r"\b(?:log|sign) ?-?(?:in|on)\b|iniciar sesión|\bmasuk\b|로그인|anmeld|connexion", re.IGNORECASE
 )
-_SCRIPT_WORDS = re.compile(
-    r"javascript|\bjs\b|^\W*(?:loading|please wait|cargando|memuat|redirecting)\b", re.IGNORECASE
+_WAITING = re.compile(
+    r"^\W*(?:loading|please wait|cargando|memuat|redirecting|로딩)\b.{0,25}$"
+    r"|(?:enable|requires?|needs?|turn on|without|activ\w+|habilit\w+|aktifkan) (?:\w+ )?javascript"
+    r"|javascript (?:is |must be )?(?:required|disabled|needed|enabled|not )",
+    re.IGNORECASE,
 )
 _SCRIPTS = 'script:not([type]),script[type=""],script[type*="javascript" i],script[type="module" i]'
 _MOUNT_POINTS = "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,app-root,[ng-app],[ng-view],[data-reactroot]"
@@ -90,14 +94,14 @@ def _is_login(page: "Page", prose: int) -> bool:
 def _is_shell(page: "Page") -> bool:
     if page.root.select_one(_SCRIPTS) is None or page.refresh or page.root.select_one("frame") is not None:
         return False
-    notices = [block for block in page.blocks if len(block.text) < 300 and _SCRIPT_WORDS.search(block.text)]
-    waiting = [block for block in notices if len(block.text) < 30 or block.element.closest("noscript") is not None]
-    waiting += [block for block in notices if re.search(r"enable|requires?|turn on", block.text, re.IGNORECASE)]
-    said = [block for block in page.blocks if block not in waiting]
+    said = [block for block in page.blocks if not _is_waiting(block)]
+    waiting = len(said) < len(page.blocks)
     if not said:
-        return bool(waiting) or not (
-            page.links or any(frame.element.closest("noscript") is None for frame in page.frames)
-        )
+        return waiting or not (page.links or any(frame.element.closest("noscript") is None for frame in page.frames))
     if sum(len(block.text) for block in said if not block.dropped and not block.link_chars) > 60:
         return False
-    return bool(waiting) or any(not mount.text.strip() for mount in page.root.select(_MOUNT_POINTS))
+    return waiting or any(not mount.text.strip() for mount in page.root.select(_MOUNT_POINTS))
+
+
+def _is_waiting(block: Block) -> bool:
+    return len(block.text) < 300 and (block.dropped == "script notice" or bool(_WAITING.search(block.text)))

@@ -10,12 +10,12 @@ from itertools import accumulate
 
 from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
-from hyperslice.page.genre import ARTICLE_BODY
+from hyperslice.page.genre import ARTICLE_BODY, SMALL_PAGE
 
 _LABEL_LENGTH = 30  # characters that any label or date may have; only what a block has beyond them counts as prose
 _ENOUGH_TO_GROW = 0.45  # how much prose a wider region must add, as a share of what the region has
 _DOUBT = 0.3  # what prose counts for in a box that looks like furniture
-_DOUBTS = {"consent": 0.0, "dialog": 0.01, "comments": 0.03, "footer": 0.02, "script notice": 0.7, "reviews": 0.7}
+_DOUBTS = {"consent": 0.01, "dialog": 0.01, "comments": 0.03, "footer": 0.02, "script notice": 0.7, "reviews": 0.7}
 _PARTS_OF_A_TEXT = frozenset(
     {"p", "ul", "ol", "li", "dl", "dd", "dt", "blockquote", "table", "tbody", "thead", "tr", "pre"}
 )
@@ -127,7 +127,7 @@ class Survey:
         sizes: dict[Box, int] = {}
         for block, prose in zip(self.blocks, self.block_prose, strict=True):
             box = block.box
-            if prose and trust[box]:
+            if prose:
                 score = trust[box] * prose * (0.5 if block.index < title else 1)
                 if is_article and self.title and block.index > title:
                     score /= 1 + (block.index - title) / 100  # an article begins soon after its title
@@ -144,6 +144,8 @@ class Survey:
         kinship = 0.3 if is_article else 0.5
         family = max(families.values(), key=lambda kin: scores[kin[0]] + kinship * sum(scores[box] for box in kin[1:]))
         family = [box for box in family if box.tag == "article" and self.holds_title(box)][:1] or family
+        if self.title and len(self.blocks) > SMALL_PAGE and trust[family[0]] <= _DOUBTS["consent"]:
+            return [], 0  # the only prose on a page of links is in its dialogs
         first, classes = family[0], family[0].element.attr("class")
         if classes:  # a short reply or a last paragraph stands alone in its box, so it was credited further out
             singles = (box for box in trust if box and box.end - box.start == 1 and box.tag == first.tag)

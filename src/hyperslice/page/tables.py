@@ -48,6 +48,12 @@ def is_header_row(cells: list[Element]) -> bool:
     return cells[-1].tag == "th" and all(cell.tag == "th" or not cell.text.strip() for cell in cells)
 
 
+def is_bold_row(cells: list[Element]) -> bool:
+    """All its cells are wholly bold, which is how editors without header cells make a header."""
+    bold = ((cell.select_one("b,strong"), cell) for cell in cells)
+    return len(cells) > 1 and all(mark is not None and mark.text.strip() == cell.text.strip() for mark, cell in bold)
+
+
 def _span(cell: Element, name: str) -> int:
     value = (cell.attr(name) or "").strip()
     return int(value) if value.isascii() and value.isdigit() and len(value) < 10 else 1
@@ -57,7 +63,9 @@ def place(rows: list[list[tuple[Element, str]]]) -> list[list[str]]:
     """Each cell's text in its column. A cell that spans rows is repeated, if short, so that each row reads alone."""
     grid = []
     above: dict[int, tuple[int, str]] = {}  # column -> the last row that a cell from above reaches, and its text
-    widest = min(_MAX_COLUMNS, sum(map(len, rows)))
+    spans = [_span(cell, "colspan") for row in rows for cell, _ in row]
+    fullest = max(map(len, rows))
+    widest = fullest if max(spans) > _MAX_COLUMNS else min(_MAX_COLUMNS, len(spans) + fullest)
     for number, row in enumerate(rows):
         line: list[str] = []
         for cell, text in row:

@@ -5,13 +5,14 @@ This is the hot loop of every command. It keeps its own stack, and leaves all bu
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from hyperslice.page import maths
 from hyperslice.page.blocks import Block, BlockKind, Box, Cell, Layout
-from hyperslice.page.code import code_text, is_listing
-from hyperslice.page.dom import CData, Element, Node, Text
-from hyperslice.page.tables import is_data_table, is_header_row
-from hyperslice.page.visibility import UnseenClasses, hidden_elements
+from hyperslice.page.code import code_text, is_gutter_beside_code, is_listing, is_multiline_code
+from hyperslice.page.dom import CData, DocumentFragment, Element, Node, Text
+from hyperslice.page.tables import is_bold_row, is_data_table, is_header_row
+from hyperslice.page.visibility import Styles, UnseenClasses, read_styles
 
 LINE_BREAK = "\u2028"
 """The piece that stands for a br element."""
@@ -24,10 +25,12 @@ _BOXES = (
     "form h1 h2 h3 h4 h5 h6 header hgroup html legend li main menu nav ol p search section summary tbody tfoot thead ul"
 )
 _SKIPPED = (
-    "audio canvas datalist embed frameset head iframe input link map meta noembed noframes rp rt rtc select source "
+    "audio canvas datalist embed frameset head iframe link map meta noembed noframes rp rt rtc select source "
     "style svg textarea title track video"
 )
-_SPECIALS = "br button dialog hr img listing math noscript plaintext pre script sub sup table td template th tr xmp"
+_SPECIALS = (
+    "br button code dialog hr img input listing math noscript plaintext pre script sub sup table td template th tr xmp"
+)
 _ROLES = {
     **dict.fromkeys(("b", "strong"), "strong"),
     **dict.fromkeys(("i", "em"), "emphasis"),
@@ -55,6 +58,7 @@ _KINDS: dict[str, BlockKind] = {
 }
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "\u200b", "∞"})
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ue000-\uf8ff]")
+_DRAWN_TEXT = re.compile(r"(?:^| )(?:(latex|math|tex)|emoji|wp-smiley)(?: |$)")
 _LONGEST_HEADING = 400
 _LONGEST_CONTEXT = 1000
 
@@ -82,7 +86,7 @@ class _Walker:
         self.layout = Layout()
         self.root = root
         self.xml = xml
-        self.hidden = set() if xml else hidden_elements(root)
+        self.styles = Styles() if xml else read_styles(root)
         self.pieces = self.layout.pieces
         self.blocks = self.layout.blocks
         self.box = Box(root, "", None, "paragraph", "", 0)
@@ -93,13 +97,14 @@ class _Walker:
         self.link_chars = 0
         self.has_image = False
         self.row: list[Cell] | None = None  # the cells so far of the open row of a data table
-        self.data_tables: set[Box] = set()
+        self.is_data: dict[Box, bool] = {}
         self.terms: list[Block] = []
         self.terms_of: dict[Box | None, str] = {}
 
     def run(self) -> None:
         pieces, blocks, marks, boxes = self.pieces, self.blocks, self.layout.marks, self.layout.boxes
-        hidden, unseen, actions, xml = self.hidden, UnseenClasses(), _ACTIONS, self.xml
+        styled = self.styles.hidden | self.styles.block | self.styles.preformatted
+        unseen, actions, xml = UnseenClasses(), _ACTIONS, self.xml
         add = pieces.append
         stack: list[tuple[Iterator[Node], int, Element, int]] = []
         children: Iterator[Node] = iter((self.root,))
@@ -114,12 +119,15 @@ class _Walker:
                 if type(node) is not Element:
                     if type(node) is CData:
                         add(node.data)
+                    elif type(node) is DocumentFragment:  # what a template holds
+                        children = chain(node, children)
+                        break
                     continue
                 tag = node.tag
                 action = self.xml_action(node, stack[-1][1] if stack else _BOX) if xml else actions.get(tag, _INLINE)
-                if action == _SKIP or node in hidden:
+                if action == _SKIP or ((classes := node.attr("class")) and unseen[classes]):
                     continue
-                if (classes := node.attr("class")) and unseen[classes]:
+                if node in styled and (action := self.restyled(node, action)) == _SKIP:
                     continue
                 if action == _SPECIAL:
                     action = self.special(node, tag)
@@ -258,7 +266,7 @@ class _Walker:
     def part_from_neighbour(self, element: Element) -> None:
         """Elements that touch, as in <a>Home</a><a>News</a>, are set apart by a style sheet if a new word begins."""
         last = self.pieces[-1][-1:]
-        if last.islower() or last.isdigit():
+        if (last.islower() or last.isdigit()) and len(element) < 4:
             first = element.text[:1]
             if (first.isupper() or first in ("$", "€", "£")) and element.closest("code") is None:
                 self.pieces.append(" ")
@@ -276,11 +284,34 @@ class _Walker:
             return _INLINE
         return _INLINE if len(self.pieces) > self.start else _BOX
 
+    def restyled(self, element: Element, action: int) -> int:
+        if element in self.styles.hidden:
+            return _SKIP
+        if (
+            element in self.styles.preformatted
+            and (action != _SPECIAL or element.tag == "code")
+            and is_multiline_code(element, True)
+        ):
+            self.add_code(element)
+            return _SKIP
+        return _BOX if action == _INLINE and element in self.styles.block else action
+
     def special(self, element: Element, tag: str) -> int:
         """Deal with an element that needs more than its tag to be understood, and say how the walk goes on."""
         if tag == "img":
-            self.add_marked("", "image", element)
-            self.has_image = True
+            self.add_image(element)
+        elif tag == "code":
+            if len(self.pieces) > self.start or self.row is not None or not is_multiline_code(element, False):
+                return _MARK
+            self.add_code(element)
+        elif tag == "input":
+            if (
+                self.box.kind in ("item", "row")
+                and element.attr("type") == "checkbox"
+                and not element.attr("name")
+                and not element.attr("id")
+            ):
+                self.pieces.append("☐" if element.attr("checked") is None else "☑")
         elif tag == "br":
             self.line_break()
         elif tag in ("td", "th"):
@@ -290,7 +321,8 @@ class _Walker:
         elif tag == "table":
             return self.open_table(element)
         elif tag in ("pre", "xmp", "listing", "plaintext"):
-            self.add_code(element)
+            if not is_gutter_beside_code(element):
+                self.add_code(element)
         elif tag in ("sup", "sub"):
             return self.add_script(element, tag)
         elif tag == "math":
@@ -320,6 +352,16 @@ class _Walker:
         shown = element.attr("open" if tag == "dialog" else "shadowrootmode") is not None
         return _BOX if shown else _SKIP
 
+    def add_image(self, element: Element) -> None:
+        """An emoji or a formula that is drawn as a picture is text."""
+        classes = element.attr("class")
+        drawn = _DRAWN_TEXT.search(classes) if classes else None
+        if drawn and (alt := tidy(element.attr("alt") or "")):
+            self.add_marked(alt.strip("$") if drawn[1] else alt, "tex" if drawn[1] else "emoji", element)
+        else:
+            self.add_marked("", "image", element)
+            self.has_image = True
+
     def add_marked(self, text: str, role: str, element: Element) -> None:
         self.layout.marks.append((len(self.pieces), len(self.pieces) + 1, role, element))
         self.pieces.append(text)
@@ -338,15 +380,24 @@ class _Walker:
             pieces.append(LINE_BREAK)
 
     def add_script(self, element: Element, tag: str) -> int:
-        if len(element) != 1 or element.select_one("a,img") is not None or len(self.pieces) == self.start:
-            if element.select_one("a,img,sup,sub") is not None or len(self.pieces) == self.start:
+        """A superscript or subscript, written so that it does not run into the word before it."""
+        if element.select_one("img,math,div,p") is not None or len(self.pieces) == self.start:
+            return _INLINE
+        text, before = element.text, self.pieces[-1][-1:]
+        link = element.select_one("a[href]")
+        after = element.next_sibling
+        if link is not None or (self.link_start == len(self.pieces) and tag == "sup"):
+            if not text.strip().isalnum():
                 return _INLINE
-        write = maths.superscript if tag == "sup" else maths.subscript
-        self.pieces.append(write(element.text, self.pieces[-1][-1:]))
+            self.add_marked(f"[{text.strip()}]", "link" if link else "note", link or element)
+        elif type(after) is Text and after.data in ("/", "⁄"):  # a fraction's numerator
+            self.pieces.append(f" {text}" if before.isdigit() else text)
+        else:
+            self.pieces.append((maths.superscript if tag == "sup" else maths.subscript)(text, before))
         return _SKIP
 
     def add_code(self, element: Element) -> None:
-        text = without_invisibles(code_text(element, self.hidden))
+        text = without_invisibles(code_text(element, self.styles.hidden))
         if self.row is not None:
             self.pieces.append(LINE_BREAK)
             self.add_marked(text, "code", element)
@@ -374,11 +425,9 @@ class _Walker:
         if self.row is not None:
             return _SPACED
         table = table_of(self.box)
-        if table.tag == "table" and table not in self.terms_of:
-            self.terms_of[table] = ""
-            if is_data_table(table.element):
-                self.data_tables.add(table)
-        if table.tag == "table" and table not in self.data_tables:
+        if table not in self.is_data:
+            self.is_data[table] = table.tag != "table" or is_data_table(table.element)
+        if not self.is_data[table]:
             return _BOX
         self.end_block()
         header = self.layout.headers.get(table)
@@ -404,8 +453,9 @@ class _Walker:
             return
         block.text = " | ".join([tidy("".join(pieces[first:end])) for first, end, _ in cells]).strip()
         header = self.layout.headers.get(table)
+        elements = [cell for _, _, cell in cells]
         at_top = block.index - table.start < 3 if header is None else header.index == block.index - 1
-        if at_top and (parent.tag == "thead" or is_header_row([cell for _, _, cell in cells])):
+        if at_top and (parent.tag == "thead" or is_header_row(elements) or (header is None and is_bold_row(elements))):
             follows_data = header is None and block.index > table.start and self.blocks[-2].kind == "row"
             if not follows_data and (header is None or len(cells) >= len(self.layout.cells[header.box])):
                 self.layout.headers[table] = block
