@@ -1,0 +1,82 @@
+"""A MyThes thesaurus, the .dat file that LibreOffice uses. It knows synonyms, and sometimes broader words."""
+
+import codecs
+import re
+from pathlib import Path
+
+from hyperslice.core.errors import SourceError
+from hyperslice.core.settings import decode_saved_text
+from hyperslice.lexicon.senses import Relation, Sense
+from hyperslice.text.terms import Analyzer
+
+_INSTALLED = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
+_ENTRY = re.compile(r"([^|]*)\|\s*(\d+)")
+_REMARK = re.compile(r"\s*\([^)]*\)\s*")
+# How the English, German, French, Spanish and Portuguese files mark a word that is not a synonym.
+_NOT_SYNONYM = re.compile(r"\((generic|related|similar|ant[oóô]n|oberbegriff|gegenteil|terme g)", re.IGNORECASE)
+_SHARE = 0.6  # a thesaurus does not say how often a word has a sense, and its synonyms are loose
+
+
+def installed_thesaurus(language: str) -> Path | None:
+    """The system's thesaurus for a language, if one is installed."""
+    return next((path for folder in _INSTALLED for path in sorted(Path(folder).glob(f"th_{language}_*.dat"))), None)
+
+
+class Thesaurus:
+    def __init__(self, path: Path, language: str) -> None:
+        self.name = path.name
+        self.error: SourceError | None = None
+        """Why only a part of the file was read."""
+        self._analyzer = Analyzer(language)
+        self._meanings: dict[str, list[str]] = {}
+        lines = _read_lines(path)
+        at = 0 if lines and "|" in lines[0] else 1
+        while at < len(lines) and not self.error:
+            if entry := _ENTRY.fullmatch(lines[at].strip()):
+                meanings = lines[at + 1 : at + 1 + int(entry[2])]
+                self._meanings.setdefault(entry[1].lower(), []).extend(meanings)
+                if len(meanings) < int(entry[2]):
+                    self.error = SourceError("damaged", f"line {len(lines)}: the file is cut off", str(path))
+                at += len(meanings)
+            elif lines[at].strip():
+                self.error = SourceError("damaged", f"line {at + 1}: expected a MyThes 'word|count' line", str(path))
+            at += 1
+
+    def senses(self, phrase: str) -> list[Sense]:
+        word = self._headword(phrase.lower())
+        senses = []
+        for number, meaning in enumerate(self._meanings.get(word, [])):
+            listed = [
+                _REMARK.sub(" ", item).strip() for item in meaning.split("|")[1:] if not _NOT_SYNONYM.search(item)
+            ]
+            synonyms = dict.fromkeys(filter(None, listed), _SHARE)
+            senses.append(Sense((word, number), synonyms | {word: 1 / (number + 1)}, ", ".join(synonyms)))
+        return senses
+
+    def related(self, sense: Sense, relation: Relation) -> list[Sense]:
+        return []
+
+    def _headword(self, phrase: str) -> str:
+        """The phrase itself, or else the entry with its stems that begins most like it."""
+        if phrase in self._meanings:
+            return phrase
+        stems = self._analyzer.stems(phrase)
+        alike = [word for word in self._meanings if word[:1] == phrase[:1] and self._analyzer.stems(word) == stems]
+        return max(alike, key=lambda word: (phrase.startswith(word), -abs(len(word) - len(phrase))), default=phrase)
+
+
+def _read_lines(path: Path) -> list[str]:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise SourceError("missing", str(error.strerror), str(path)) from None
+    text = decode_saved_text(data)
+    try:  # the first line names the encoding, but an editor that saves the file as Unicode does not change that line
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        try:
+            if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                text = data.decode(text.split(maxsplit=1)[0], errors="replace")
+        except (LookupError, ValueError, IndexError):
+            pass
+    return re.split(r"\r\n|\r|\n", text.strip())

@@ -1,0 +1,116 @@
+"""From a word's senses to weighted related words: which senses are meant, and how far to walk from them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+
+from hyperslice.lexicon.senses import Lexicon, Relation, Sense
+from hyperslice.text.terms import Analyzer
+from hyperslice.text.words import fold, words
+
+Found = tuple[str, float, str]  # a term, its weight, and how it is related
+
+# Set by comparing harvest rates on an encyclopedia (benchmarks/harvest.py). Part-of relations drift, and are left out.
+WEIGHTS: Mapping[str, float] = {
+    "synonym": 0.9,
+    "kind": 0.8,
+    "derived": 0.7,
+    "domain": 0.5,
+    "definition": 0.4,
+    "below": 0.7,  # the factor for the kinds of a derived word, of a domain's member, or of a word found by definition
+}
+_MOST_SENSES = 8000
+_CLEAR_SHARE = 0.6  # a word counts fully where at least this share of its uses has the wanted sense
+
+
+def choose_senses(lexicon: Lexicon, word: str, senses: list[Sense], context: str, analyzer: Analyzer) -> list[Sense]:
+    """The sense that is most likely meant as a topic, then any that are variants of it.
+
+    A sense gains by being common, by having much below it ("plant" is not the factory), and by sharing words with
+    the rest of the topic ("java programming").
+    """
+    around = set(analyzer.terms(context)) - set(analyzer.terms(word))
+
+    def likelihood(sense: Sense) -> float:
+        shared = len(around & set(analyzer.terms(_description(lexicon, sense)))) if around else 0
+        return float((_share(sense, word, analyzer) + 0.05) * (1 + sense.size) ** 0.3 * 20**shared)
+
+    nouns = [sense for sense in senses if sense.noun]
+    if sum(_share(sense, word, analyzer) for sense in nouns) < 0.15 and not any(sense.size > 20 for sense in nouns):
+        nouns = []  # "fast" and "run" are seldom nouns
+    best = max(nouns or senses, key=likelihood)
+    return [best, *(sense for sense in nouns if sense is not best and _are_variants(lexicon, best, sense, analyzer))]
+
+
+def _share(sense: Sense, word: str, analyzer: Analyzer) -> float:
+    exact = [share for listed, share in sense.words.items() if fold(listed) == fold(word)]
+    stems = analyzer.stems(word)
+    return max(exact or [share for listed, share in sense.words.items() if analyzer.stems(listed) == stems] or [0.0])
+
+
+def _description(lexicon: Lexicon, sense: Sense) -> str:
+    near = [sense, *lexicon.related(sense, "broader"), *lexicon.related(sense, "domains")]
+    return " ".join(f"{' '.join(other.words)} {other.definition}" for other in near)
+
+
+def _are_variants(lexicon: Lexicon, one: Sense, other: Sense, analyzer: Analyzer) -> bool:
+    """Food as a nutrient and food as a solid are one topic: both are large, and their definitions overlap."""
+    shared = set(analyzer.terms(one.definition)) & set(analyzer.terms(other.definition))
+    derived = [{sense.key for sense in lexicon.related(side, "derived")} for side in (one, other)]
+    return other.size >= max(10, one.size / 20) and bool(shared or derived[0] & derived[1])
+
+
+def widen(lexicon: Lexicon, senses: list[Sense], mode: str) -> Iterator[Found]:
+    """The words that a mode (synonyms, hyponyms or auto) adds. A word may come more than once."""
+    yield from _words(senses, WEIGHTS["synonym"], "synonym")
+    if mode == "synonyms":
+        return
+    kinds = _below(lexicon, senses)
+    yield from _words(kinds, WEIGHTS["kind"], "kind")
+    if mode == "hyponyms":
+        return
+    derived = _related(lexicon, senses, "derived")
+    fields = _related(lexicon, senses, "domains")  # computer science, for the computer
+    fields = [field for field in fields if any(word in field.definition for sense in senses for word in sense.words)]
+    near = {
+        "derived": derived,
+        "domain": fields + _related(lexicon, senses + kinds + fields, "members"),
+        "definition": _related(lexicon, senses + derived, "mentions"),
+    }
+    for relation, found in near.items():
+        yield from _words(found, WEIGHTS[relation], relation)
+        small = [sense for sense in found if sense.noun and sense.size <= 400]
+        yield from _words(_below(lexicon, small), WEIGHTS[relation] * WEIGHTS["below"], relation)
+
+
+def broader_words(lexicon: Lexicon, senses: list[Sense], analyzer: Analyzer) -> Iterator[tuple[str, float]]:
+    """Words that lead towards a topic without being part of it: those above it, and those that define it."""
+    for sense in senses:
+        yield from ((word, 0.6) for word in words(sense.definition) if analyzer.terms(word))
+    for step in range(7):
+        senses = _related(lexicon, senses, "broader") + _related(lexicon, senses, "domains")
+        yield from ((word, round(0.85**step, 2)) for sense in senses for word in sense.words)
+
+
+def _related(lexicon: Lexicon, senses: Iterable[Sense], relation: Relation) -> list[Sense]:
+    return list({other.key: other for sense in senses for other in lexicon.related(sense, relation)}.values())
+
+
+def _below(lexicon: Lexicon, senses: list[Sense]) -> list[Sense]:
+    """The kinds of these senses at any depth, the nearest first."""
+    found: dict[object, Sense] = {}
+    pending = deque(senses)
+    while pending and len(found) < _MOST_SENSES:
+        for kind in lexicon.related(pending.popleft(), "kinds"):
+            if kind.key not in found:
+                found[kind.key] = kind
+                pending.append(kind)
+    return list(found.values())
+
+
+def _words(senses: Iterable[Sense], weight: float, relation: str) -> Iterator[Found]:
+    shares: dict[str, float] = {}
+    for sense in senses:
+        for word, share in sense.words.items():
+            shares[word] = shares.get(word, 0) + share
+    for word, share in shares.items():
+        yield word, weight * min(1, share / _CLEAR_SHARE), relation
