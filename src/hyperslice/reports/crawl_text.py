@@ -1,0 +1,38 @@
+"""A crawl at the terminal: the live line, and the summary."""
+
+from pathlib import Path
+
+from hyperslice.jobs.collecting.events import CrawlProgress, CrawlResult
+from hyperslice.storage.crawl_folder import CHANGES, PAGES, REPORT
+
+_STOPPED = {
+    "exhausted": "No link is left.",
+    "max_pages": "The page budget is spent; raise --max-pages to go on.",
+    "time": "The time ran out; run the same command to go on.",
+}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def progress_line(progress: CrawlProgress) -> str:
+    parts = [_count(progress.done, "page")]
+    if progress.harvest_rate is not None:
+        parts.append(f"harvest {progress.harvest_rate:.0%}")
+    parts += [f"{progress.queued:,} queued", _count(progress.errors, "error")]
+    if progress.best_share is not None and progress.done:
+        parts.append(f"has ~{progress.best_share:.0%} of best, ~{progress.hot_share:.0%} of hot")
+    return " | ".join(parts)
+
+
+def result_text(result: CrawlResult) -> str:
+    figures = [_count(result.pages, "page")]
+    if result.hot is not None:
+        figures.append(f"{result.hot:,} hot (harvest rate {result.harvest_rate:.0%})")
+    figures += [_count(result.errors, "error"), f"{result.queued:,} queued"]
+    lines, out = [f"{', '.join(figures)}. {_STOPPED[result.stopped]}"], Path(result.out)
+    if result.changes is not None:
+        changes = ", ".join(f"{count:,} {change}" for change, count in result.changes.items())
+        lines.append(f"Changes: {out / CHANGES} ({changes or 'none'})")
+    return "\n".join([*lines, f"Pages:   {out / PAGES}", f"Report:  {out / REPORT}"])
