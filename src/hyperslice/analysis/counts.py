@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache
+from itertools import chain
 from math import fsum
+from operator import attrgetter
 
 from hyperslice.text import commonness
 from hyperslice.text.sentences import sentences
@@ -21,10 +24,8 @@ _HAS_WORD = re.compile(r"[^\W_]")
 _LONGEST_WORD = 60  # letters that the syllable rules look at
 _FAMILIAR = 5.0  # the Zipf frequency from which a word costs a reader nothing: about the commonest thousand
 _MEMORY = 200  # words, within which a rare word that comes again is no longer new
-
-# Characters, words, syllables, polysyllables, alphabetic words, and the rarest word with its rarity.
-_TokenCounts = tuple[int, int, int, int, int, tuple[float, str]]
-_NOT_RARE = (0.0, "")
+_PUNCTUATION = ".,;:!?¿¡\"'“”‘’«»()[]"
+_REMEMBERED_TOKENS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,53 +45,83 @@ class Counts:
     """The language whose rules were used."""
 
 
+@dataclass(slots=True, eq=False)
+class _Token:
+    """The counts of what stands between two spaces. One object stands for a word with any punctuation around it."""
+
+    characters: int
+    words: int = 0
+    syllables: int = 0
+    polysyllables: int = 0
+    alphabetic_words: int = 0
+    rarity: float = 0.0
+
+
 def count_prose(paragraphs: Iterable[str], language: str) -> Counts:
     """Count the paragraphs of one text. The end of a paragraph ends a sentence."""
     paragraphs = [paragraph for paragraph in paragraphs if _HAS_WORD.search(paragraph)]
     if not paragraphs:
         return Counts()
-    *columns, rare = zip(*map(_token_counter(language), " ".join(paragraphs).split()), strict=True)
-    characters, words, syllables, polysyllables, alphabetic = map(sum, columns)
+    if len(_tokens(language)) > _REMEMBERED_TOKENS:
+        _tokens.cache_clear()
+    tokens = list(map(_tokens(language).__getitem__, " ".join(paragraphs).split()))
+    characters = words = syllables = polysyllables = alphabetic = 0
+    for token, times in Counter(tokens).items():
+        characters += times * token.characters
+        words += times * token.words
+        syllables += times * token.syllables
+        polysyllables += times * token.polysyllables
+        alphabetic += times * token.alphabetic_words
     sentence_count = sum(len(sentences(paragraph, language)) for paragraph in paragraphs)
     rarity = None
     if words and language in commonness.LANGUAGES:
-        stretches = (set(rare[start : start + _MEMORY]) for start in range(0, len(rare), _MEMORY))
-        rarity = fsum(value for stretch in stretches for value, _ in stretch) / words
+        stretches = (set(tokens[start : start + _MEMORY]) for start in range(0, len(tokens), _MEMORY))
+        rarity = round(fsum(map(attrgetter("rarity"), chain.from_iterable(stretches))) / words, 4)
     return Counts(characters, words, sentence_count, syllables, polysyllables, alphabetic, rarity, language)
 
 
-@cache
-def _token_counter(language: str) -> Callable[[str], _TokenCounts]:
-    return lru_cache(maxsize=100_000)(partial(_count_token, language))
+class _Tokens(dict[str, _Token]):
+    """One language's tokens, each counted the first time that it is seen."""
 
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._long = 4 if language == "es" else 3
+        self._has_word_list = language in commonness.LANGUAGES
 
-@lru_cache(maxsize=100_000)
-def _syllables(word: str, language: str) -> int:
-    return count_syllables(word[:_LONGEST_WORD], language)
+    def __missing__(self, text: str) -> _Token:
+        bare = text.strip(_PUNCTUATION)
+        token = self[text] = self._count(text) if bare == text else self[bare]
+        return token
 
+    def _count(self, text: str) -> _Token:
+        if text.isascii():
+            if text.isalpha():
+                return self._add_word(_Token(len(text)), text, [text.lower()])
+            pieces = _DASH.split(text)
+        else:
+            text = unicodedata.normalize("NFC", text).replace("’", "'").replace("\u00ad", "")
+            pieces = [word for piece in _DASH.split(text) for word in _UNSPACED_WORD.findall(piece)]
+        token = _Token(sum(map(str.isalnum, text)))
+        for piece in pieces:
+            if parts := _PART.findall(piece.lower()):
+                self._add_word(token, piece, parts)
+        return token
 
-def _count_token(language: str, token: str) -> _TokenCounts:
-    """Count what stands between two spaces."""
-    if token.isascii():
-        pieces = [token] if token.isalpha() else _DASH.split(token)
-    else:
-        token = unicodedata.normalize("NFC", token).replace("’", "'").replace("\u00ad", "")
-        pieces = [word for piece in _DASH.split(token) for word in _UNSPACED_WORD.findall(piece)]
-    words = syllables = polysyllables = alphabetic = 0
-    rarest = _NOT_RARE
-    for piece in pieces:
-        parts = _PART.findall(piece.lower())
-        if not parts:
-            continue
+    def _add_word(self, token: _Token, word: str, parts: list[str]) -> _Token:
+        """`parts` are the word's runs of letters or digits, in lower case: home, made."""
         # A capital marks a name, which is rare without being hard. Nor are numbers and identifiers vocabulary.
-        is_vocabulary = language in commonness.LANGUAGES and piece.islower() and _PLAIN_WORD.fullmatch(piece)
-        count = 0
+        is_vocabulary = self._has_word_list and word.islower() and (word.isalpha() or _PLAIN_WORD.fullmatch(word))
+        syllables = 0
         for part in parts:
-            count += _syllables(part, language)
+            syllables += count_syllables(part[:_LONGEST_WORD], self._language)
             if is_vocabulary:
-                rarest = max(rarest, (_FAMILIAR - commonness.commonness(part.removesuffix("'s"), language), part))
-        words += 1
-        alphabetic += piece.isascii() or not _NOT_ALPHABETIC.match(piece)
-        syllables += count
-        polysyllables += count >= (4 if language == "es" else 3)
-    return sum(map(str.isalnum, token)), words, syllables, polysyllables, alphabetic, rarest
+                zipf = commonness.commonness(part.removesuffix("'s"), self._language)
+                token.rarity = max(token.rarity, _FAMILIAR - zipf)
+        token.words += 1
+        token.syllables += syllables
+        token.polysyllables += syllables >= self._long
+        token.alphabetic_words += word.isascii() or not _NOT_ALPHABETIC.match(word)
+        return token
+
+
+_tokens = cache(_Tokens)

@@ -7,7 +7,7 @@ from hyperslice.analysis.counts import Counts
 # The weights of `difficulty_signs`, then a constant, as scripts/fit_difficulty.py prints them. Each sign counts
 # equally for its spread. English is scaled to Flesch-Kincaid's grades on graded news, and Spanish so that a
 # translation gets the grade of its original.
-_DIFFICULTY = {"en": (4.93, 20.95, 11.1, -24.27), "es": (6.03, 16.53, 8.79, -28.73)}
+_DIFFICULTY = {"en": (4.94, 20.85, 11.11, -24.28), "es": (6.03, 16.94, 8.78, -28.76)}
 
 
 def ari(counts: Counts) -> float:

@@ -107,7 +107,7 @@ async def arank(
         for message in results.notices if results.urls else [*results.notices, "the search found nothing"]:
             yield Notice(message)
         engine, found = results.engine, set(results.urls)
-        pages = list(chain(pages, _result_sources(results, site)))
+        pages = list(chain(pages, _result_sources(results, site, inspection.fetch)))
 
     records: list[dict[str, Any]] = []
     work = partial(_with_term_counts, inspection.inspector) if reader else inspection.inspector
@@ -201,9 +201,9 @@ def rank(
     return [event.record for event in iterate(events) if isinstance(event, Record)]
 
 
-def _result_sources(results: "Results", site: str | None) -> Iterable[SourceLike]:
+def _result_sources(results: "Results", site: str | None, fetch: FetchOptions) -> Iterable[SourceLike]:
     """A result is a link from the engine, unless it is on the very site that the user named."""
-    named = origin_of(to_url(site)) if site else None
+    named = origin_of(to_url(site, allow_files=fetch.allow_files)) if site else None
     for url in results.urls:
         yield url if origin_of(url) == named else Source(url, url, led_private=results.private)
 
