@@ -23,6 +23,11 @@ PAGE = """<!doctype html><html lang="en-GB"><title>Wells</title>
 <img src="a.png" width="10" height="20"><iframe src="/map" width="300" height="200px"></iframe>
 <video style="width: 4px; height: 5px"><source src="v.mp4"><object data="old.swf"></object></video>
 <object width="100%" height="9"><param name="Movie" value="f.swf"><embed src="f.swf"></object></main>"""
+JARGON = (
+    "Pathologists document idiopathic thrombocytopenic purpura, myasthenia gravis, lupus erythematosus, pemphigus "
+    "vulgaris, angina pectoris, diabetes insipidus, spina bifida, retinitis pigmentosa, cutis laxa, alopecia areata, "
+    "tinea corporis, otitis externa, placenta praevia, plus assorted dermatoses."
+)
 SPANISH = (
     "El puerto se llena de agua dos veces al día, porque la luna tira del océano mientras el planeta gira. "
     "Los pescadores conocen bien las mareas y salen con sus barcos cuando el agua está más alta."
@@ -73,6 +78,7 @@ def test_every_feature():
         ("<p>The well was dry.", "ari smog fog coleman_liau flesch flesch_kincaid difficulty"),
         (f"<p>{SPANISH}", "ari smog fog coleman_liau flesch flesch_kincaid szigriszt difficulty"),
         (f"<html lang=en><p>{SPANISH}", "ari smog fog coleman_liau flesch flesch_kincaid szigriszt difficulty"),
+        (f"<html lang=en><p>{JARGON}", "ari smog fog coleman_liau flesch flesch_kincaid difficulty"),
         ("<html lang=ru><p>Колодец был сухой.", "ari coleman_liau"),
         ("<html lang=ko><p>우물이 말랐다.", ""),
         ("<html lang=en><p>井戸は枯れていた。", ""),

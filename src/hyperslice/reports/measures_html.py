@@ -21,7 +21,7 @@ figure { margin: 0 } figcaption { color: var(--faint); font-size: .85rem; font-w
 .bar { display: block; height: .55rem; min-width: 3rem; background: var(--code); border-radius: 3px }
 .bar i { display: block; height: 100%; background: var(--accent); border-radius: 3px } td .bar { margin-top: .5rem }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1rem; margin: 0; font-size: .92rem }
-dt { color: var(--faint) } dd, .page { margin: 0; overflow-wrap: anywhere } .page { min-width: 14rem }
+dt { color: var(--faint) } dd, .page { margin: 0; overflow-wrap: anywhere } .page { min-width: 11rem }
 @media (max-width: 34rem) { dl { display: block } dd { margin-bottom: .4rem } }
 """
 
@@ -53,13 +53,13 @@ def ranking_html(records: Sequence[PageRecord], by: Sequence[str]) -> str:
     single = by[0] if len(by) == 1 and by[0] != ORIGINAL else None
     values = [value_of(record, single) if single else record["score"] for record in records]
     top = max((value for value in values if value is not None), default=0)
-    header = "".join(f'<th class="number">{escape(column)}</th>' for column in said.ranking_columns(by))
-    rows = [f"<tr>{header}<th>{escape(single or 'score')}</th><th>page</th></tr>"]
+    header = "".join(f'<th class="number">{escape(column)}</th>' for column in said.ranking_columns(by)[1:])
+    rows = [f'<tr><th class="number">#</th><th>page</th><th></th>{header}</tr>']
     for record, value in zip(records, values, strict=True):
-        cells = "".join(f'<td class="number">{escape(text)}</td>' for text in said.ranking_cells(record, by))
+        place, *cells = (f'<td class="number">{escape(text)}</td>' for text in said.ranking_cells(record, by))
         note = f'<div class="faint{" warn" * ("unranked" in record)}">{escape(said.ranking_note(record))}</div>'
         bar = "" if value is None else _bar(value, top)
-        rows.append(f'<tr>{cells}<td>{bar}</td><td class="page">{_link(record)}{note}</td></tr>')
+        rows.append(f'<tr>{place}<td class="page">{_link(record)}{note}</td><td>{bar}</td>{"".join(cells)}</tr>')
     return printable(f'<section class="card"><table>{"".join(rows)}</table></section>\n')
 
 
