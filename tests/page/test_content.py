@@ -115,3 +115,8 @@ def test_a_manual_keeps_side_boxes_in_every_section():
 
 def test_a_page_of_links_is_its_own_content():
     assert page_of(f"<nav>{MENU}</nav>").text() == "Home Archive About"
+
+
+def test_a_shop_that_calls_itself_an_article_keeps_its_goods():
+    goods = "".join(f'<li><h3><a href="/{n}">Rope, {n} metres</a></h3><span>£{n}.50</span>' for n in range(15))
+    assert "Rope, 14 metres" in framed(f"<ul>{goods}</ul><div>{FIRST}{SECOND}</div>", head=ARTICLE).text()

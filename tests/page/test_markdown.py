@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from hyperslice.core.resource import Resource
 from hyperslice.page.dom import parse_html
+from hyperslice.page.inline import literal
 from hyperslice.page.markdown import blocks_markdown, element_markdown, element_text
 from hyperslice.page.parse import parse
 from hyperslice.page.safe_html import element_html, markdown_html
@@ -119,6 +120,10 @@ TABLES = [
 @pytest.mark.parametrize(("markup", "expected"), INLINE + IMAGES + CODE + LISTS + TABLES)
 def test_markdown(markup, expected):
     assert markdown_of(markup) == expected
+
+
+def test_literal_text():
+    assert literal("1. a\n*b*") == "1\\. a \\*b\\*"
 
 
 def test_a_row_alone_gets_its_header():

@@ -158,6 +158,8 @@ PROSE = "<p>The reading room is open to members on weekdays, and to everybody on
         ("<h1>Please verify you are a human</h1><div class=g-recaptcha></div>", "challenge"),
         ("<h1>Sign in</h1><form><label>Name <input></label><input type=password></form>", "login"),
         (f"<h1>Hours</h1>{PROSE}<form><input type=password></form>", None),
+        (f'<form style="display:none"><input type=password></form>{SCRIPT}', "script_only"),
+        (f'<div id="app"></div>{"<p><a href=a>A long list of the boats that are for sale</a>" * 9}{SCRIPT}', None),
         (f"<p>Closed today.</p>{SCRIPT}", None),
         (f"<h1>JavaScript</h1><p>A language.</p>{SCRIPT}", None),
         (f'<div id="app"></div>{PROSE}{SCRIPT}', None),

@@ -49,6 +49,7 @@ def _drop(blocks: Iterable[Block], reason: str) -> None:
 class _Chooser:
     def __init__(self, root: Element, layout: Layout) -> None:
         self.blocks = layout.blocks
+        self.pictures = layout.pictures
         self.genre = genre_of(root, self.blocks)
         self.hints = find_hints(layout.boxes)
         if self.genre == "discussion":
@@ -72,8 +73,9 @@ class _Chooser:
         self.drop_furniture(story=False)
         if self.genre != "manual":
             self.drop_announced()
-        survey.recount()
-        region = survey.region()
+        is_article = self.genre == "article"
+        survey.recount([box for box, reason in self.hints.items() if is_article and reason in _ONLY_IN_STORIES])
+        region = survey.region(self.document if is_article and self.document and survey.title else survey.main)
         narrow = self.has_one_text(region)
         if not narrow and holds(survey.main, region):
             region = survey.main
@@ -83,11 +85,16 @@ class _Chooser:
         story = narrow and self.genre != "discussion" and not self.is_plain
         if story:
             self.drop_furniture(story=True)
+            self.drop_captions()
             self.trim_story(region)
-        elif self.genre != "manual":
-            self.trim(region)
+        else:
+            self.trim_above_title(region)
+            if self.genre != "manual":
+                self.trim(region)
         if survey.title and survey.title.index < region.end:
             survey.title.dropped = "title" if story else None
+        if not narrow:
+            self.restore_bulk()
         self.keep_something()
 
     def clear_bodies(self) -> None:
@@ -109,7 +116,7 @@ class _Chooser:
 
     def has_one_text(self, region: Box) -> bool:
         survey = self.survey
-        if self.genre in ("product", "manual") or (self.genre == "discussion" and len(survey.bodies) < 2):
+        if self.genre in ("product", "listing", "manual") or (self.genre == "discussion" and len(survey.bodies) < 2):
             return False
         teasers = sum(1 for block in self.inside(region) if block.level and block.link_chars and not block.dropped)
         if teasers > 4 and (len(survey.bodies) > 4 or survey.body_prose < 100 * teasers):
@@ -119,7 +126,9 @@ class _Chooser:
             return False  # a document with further sections
         around = survey.kept_prose(survey.main)
         if self.genre == "article":
-            return survey.body_prose > max(120, _DOMINANT_IN_ARTICLE * around)
+            follows_title = survey.title is not None and survey.core.start - survey.title.index < 15
+            share = _DOMINANT_IN_ARTICLE / (2 if follows_title else 1)
+            return survey.body_prose > max(80, share * around)
         paragraphs = sum(survey.block_prose[block.index] > 60 for block in self.inside(survey.core))
         share = _DOMINANT if paragraphs < 5 or len(survey.bodies) > 2 else _DOMINANT_IF_UNBROKEN
         return not self.is_small and survey.body_prose > max(600, share * around)
@@ -182,7 +191,8 @@ class _Chooser:
             return False
         if reason == "caption" and any(block.kind in _STRUCTURED for block in self.inside(box)):
             return False
-        return reason in _WORDY_FURNITURE or self.survey.prose(box) < 0.3 * self.survey.body_prose
+        is_beside = not holds(self.survey.core, box) and reason in _ONLY_IN_STORIES
+        return is_beside or reason in _WORDY_FURNITURE or self.survey.prose(box) < 0.3 * self.survey.body_prose
 
     def drop_announced(self) -> None:
         """Drop the boxes whose own heading says what they are: You may also like, Leave a reply."""
@@ -203,8 +213,7 @@ class _Chooser:
                     chosen = box
                 _drop(self.inside(chosen) if chosen else [block], reason)
 
-    def trim(self, region: Box) -> None:
-        """Drop the small change of a page that is not a story: what precedes the title, buttons and repeats."""
+    def trim_above_title(self, region: Box) -> None:
         survey = self.survey
         if survey.title and survey.holds_title(region):
             above = self.blocks[region.start : survey.title.index]
@@ -213,6 +222,9 @@ class _Chooser:
                     (block for block in above if block.kind not in ("row", "code") and not self.is_sentence(block)),
                     OUTSIDE,
                 )
+
+    def trim(self, region: Box) -> None:
+        """Drop the small change of a page that is not a story: buttons, cookie notices and repeats."""
         blocks = [block for block in self.inside(region) if not block.dropped and block.kind not in _STRUCTURED]
         counts = Counter([block.text for block in blocks])
         seen = set()
@@ -246,6 +258,17 @@ class _Chooser:
         core = self.survey.core
         return block.box.tag in ("p", "li") and core.start <= block.index < core.end and core.tag != "body"
 
+    def drop_captions(self) -> None:
+        """In a story told in p elements, a line in some other box that it shares with a picture is a caption."""
+        core = self.survey.core
+        if not any(block.box.tag == "p" for block in self.inside(core)):
+            return
+        for picture in self.pictures:
+            frame = next(box for box in outwards(picture.box) if box.end > box.start)
+            if frame.start == picture.index and frame.end - frame.start < 3 and not holds(frame, core):
+                lines = [block for block in self.inside(frame) if block.kind == "paragraph" and block.box.tag != "p"]
+                _drop((block for block in lines if len(block.text) < 300), "caption")
+
     def trim_story(self, region: Box) -> None:
         """Drop a story's links to other stories, and the labels before its first sentence and after its last."""
         blocks = [block for block in self.inside(region) if not block.dropped]
@@ -267,6 +290,13 @@ class _Chooser:
                     if self.is_sentence(block) or (from_end and (block.box.tag == "p" or block.kind == "definition")):
                         break
                 _drop([block], "label")
+
+    def restore_bulk(self) -> None:
+        """Where little is left of a large page, the names misled: a shop may call its whole grid related or a form."""
+        if not self.is_small and sum(len(block.text) for block in self.blocks if not block.dropped) < 300:
+            for block in self.blocks[self.survey.title.index if self.survey.title else 0 :]:
+                if block.dropped in ("related", "form", "hidden", "sidebar", "advertisement", "reviews"):
+                    block.dropped = None
 
     def keep_something(self) -> None:
         """A page that is all furniture, such as a site map, is its own content."""

@@ -20,7 +20,8 @@ _MONTHS = (
 _SHAPES = (
     r"(?<!\d)(?P<year>\d{4})\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?(?P<day>\d\d?)(?!\d)",
     r"^(?:D:)?(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:T|$|\d{4})",
-    r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<month>[^\W\d]{3,})[.,]?[ -](?:de )?(?P<year>\d{4})",
+    r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<month>[^\W\d]{3,})[.,]?[ -]"
+    r"(?:de )?(?P<year>\d{4})",
     r"(?P<month>[^\W\d]{3,})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:[\d:]{8} \w+ )?(?P<year>\d{4})",
     r"(?<!\d)(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
     r"(?<!\d)(?P<day>1[3-9]|[23]\d)/(?P<month>\d\d?)/(?P<year>\d{4})",
@@ -35,7 +36,7 @@ def _month(name: str) -> int:
 
 
 def iso_date(text: str) -> str | None:
-    """The first date in a short text as YYYY-MM-DD, in the writer's time zone. None where it is in doubt: 03/04/2020."""
+    """The date in a short text as YYYY-MM-DD, in the writer's time zone. None where it is in doubt: 03/04/2020."""
     text = " ".join(text[:200].split())
     for shape in _SHAPES:
         if match := re.search(shape, text):

@@ -6,7 +6,7 @@ from typing import Literal
 from hyperslice.page.blocks import Block
 from hyperslice.page.dom import Element
 
-Genre = Literal["manual", "discussion", "product", "article", "other"]
+Genre = Literal["manual", "discussion", "product", "listing", "article", "other"]
 
 SMALL_PAGE = 30
 """A page with no more blocks than this has little around its content."""
@@ -24,7 +24,11 @@ ARTICLE_BODY = (
     ".story-body,.articleBody,.article-text,.e-content"
 )
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
-_ARTICLE_TYPES = frozenset({"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle"})
+_LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
+_PRICE = re.compile(r"[$€£¥₩₹] ?\d|\d ?[€원]|Rp ?\d")
+_ARTICLE_TYPES = frozenset(
+    {"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
+)
 
 
 def genre_of(root: Element, blocks: list[Block]) -> Genre:
@@ -34,7 +38,7 @@ def genre_of(root: Element, blocks: list[Block]) -> Genre:
         if name in meta:
             meta[name] += (element.attr("content") or "").lower()
         elif name == "article:published_time":
-            meta["og:type"] += "article"
+            meta["og:type"] += " dated article"
     types = {(element.attr("itemtype") or "").rpartition("/")[2] for element in root.select("[itemtype]")}
     for script in root.iter_elements("script"):
         if script.attr("type") == "application/ld+json":
@@ -46,10 +50,16 @@ def genre_of(root: Element, blocks: list[Block]) -> Genre:
         return "discussion"
     if _MANUAL_MAKERS.search(meta["generator"]):
         return "manual"
-    if "product" in meta["og:type"] or ("Product" in types and not is_article and "article" not in meta["og:type"]):
+    if not is_article and (types & _LISTING_TYPES or "product.group" in meta["og:type"]):
+        return "listing"
+    if "product" in meta["og:type"] or ("Product" in types and not is_article):
         return "product"
     if sum(block.kind == "code" for block in blocks) > 2 and not types & (_ARTICLE_TYPES - {"Article"}):
         return "manual"
+    if not is_article and sum(len(block.text) < 40 and bool(_PRICE.search(block.text)) for block in blocks) > 11:
+        return "listing"
+    if "WebPage" in types and not is_article and "dated" not in meta["og:type"]:
+        return "other"  # publishing tools tell Open Graph that every page is an article, and are exact only here
     if is_article or "article" in meta["og:type"]:
         return "article"
     return "article" if len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2) else "other"
@@ -57,4 +67,4 @@ def genre_of(root: Element, blocks: list[Block]) -> Genre:
 
 def is_published(root: Element) -> bool:
     """Whether the page is made to be shared or has a date, as a publisher's are and a plain document is not."""
-    return root.select_one('meta[property^="og:"],meta[name^="twitter:"],time') is not None
+    return root.select_one('meta[property^="og:"],meta[name^="twitter:"],time,article') is not None

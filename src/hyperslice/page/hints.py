@@ -68,8 +68,9 @@ _NOT_A_PART = re.compile(
 _OWN_IDS = frozenset({"section", "dt", "dd", "p", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _HEADINGS = {
     "related": (
-        r"(?:related|similar|recommended|popular|trending|more) (?:products?|items|posts|articles|stories|topics|threads"
-        r"|news|content|for you|like this|from .*)|related|you (?:may|might)(?: also)? (?:like|love|enjoy|be interested).*"
+        r"(?:related|similar|recommended|popular|trending|more) (?:products?|items|posts|articles|stories|topics"
+        r"|threads|news|content|for you|like this|from .*)|related"
+        r"|you (?:may|might)(?: also)? (?:like|love|enjoy|be interested).*"
         r"|(?:customers|people|shoppers) .*(?:bought|viewed).*|frequently bought together|recently viewed.*|read next"
         r"|most (?:read|popular)|complete the look|pairs well with|(?:noticias|artículos|productos) relacionad[oa]s"
         r"|te puede interesar|(?:artikel|berita|produk) terkait|관련 ?(?:기사|글|상품)"

@@ -35,6 +35,11 @@ def escape(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", text)
 
 
+def literal(text: str) -> str:
+    """Text as one line of Markdown that shows it as it is, wherever the line is put."""
+    return _LINE_START.sub(r"\g<0>\\", escape(tidy(text)))
+
+
 def fence_for(code: str, shortest: int) -> str:
     return "`" * max(shortest, max(map(len, _BACKTICKS.findall(code)), default=0) + 1)
 

@@ -86,7 +86,7 @@ def _is_login(page: "Page", prose: int) -> bool:
     asked = any(_LOGIN_WORDS.search(block.text) for block in page.content())
     if field is None:
         return named and prose < 200 and (asked or page.root.select_one("form input[type=email]") is not None)
-    if field.closest("nav,aside,header,footer,dialog,[hidden],[role=dialog]") is not None:
+    if field.closest('nav,aside,header,footer,dialog,[hidden],[role=dialog],[style*="none"],[id*="hidden"]'):
         return False
     return prose < 400 if named or asked else not prose and len(page.links) < 10
 
@@ -98,7 +98,8 @@ def _is_shell(page: "Page") -> bool:
     waiting = len(said) < len(page.blocks)
     if not said:
         return waiting or not (page.links or any(frame.element.closest("noscript") is None for frame in page.frames))
-    if sum(len(block.text) for block in said if not block.dropped and not block.link_chars) > 60:
+    own = [block for block in said if not block.dropped]
+    if sum(len(block.text) - 0.8 * block.link_chars for block in own) > 60:
         return False
     return waiting or any(not mount.text.strip() for mount in page.root.select(_MOUNT_POINTS))
 

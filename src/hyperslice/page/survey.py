@@ -83,8 +83,11 @@ class Survey:
         self.bodies, self.body_prose = self._find_bodies(trust, is_article)
         """The boxes of the page's main text, largest first: the parts of an article, the posts of a thread."""
         self.core = self.bodies[0] if self.bodies else self.title.box if self.title else self.whole
-        landmarks = (box for box in outwards(self.core) if box.tag == "main" or box.element.attr("role") == "main")
-        self.main = next(landmarks, self.whole)
+        around = [*outwards(self.core), *outwards(self.title.box if self.title and not is_article else None)]
+        landmarks = (box for box in around if box.tag == "main" or box.element.attr("role") == "main")
+        self.main = next((box for box in landmarks if holds(box, self.core) or self.chars(box) > 500), self.whole)
+        if not holds(self.main, self.core) and self.body_prose < self.chars(self.main):
+            self.bodies, self.body_prose, self.core = [], 0, self.title.box if self.title else self.main
 
     def chars(self, box: Box) -> int:
         return self._chars[box.end] - self._chars[box.start]
@@ -98,10 +101,12 @@ class Survey:
     def holds_title(self, box: Box) -> bool:
         return self.title is not None and box.start <= self.title.index < box.end
 
-    def recount(self) -> None:
-        """Bring `kept_prose` up to date with what has been dropped."""
-        pairs = zip(self.blocks, self.block_prose, strict=True)
-        self._kept = [0, *accumulate([0 if block.dropped else prose for block, prose in pairs])]
+    def recount(self, ignored: list[Box]) -> None:
+        """Bring `kept_prose` up to date with what has been dropped, and leave some boxes out of it."""
+        kept = [0 if block.dropped else prose for block, prose in zip(self.blocks, self.block_prose, strict=True)]
+        for box in ignored:
+            kept[box.start : box.end] = [0] * (box.end - box.start)
+        self._kept = [0, *accumulate(kept)]
 
     def kept_prose(self, box: Box) -> int:
         return self._kept[box.end] - self._kept[box.start]
@@ -144,8 +149,8 @@ class Survey:
         kinship = 0.3 if is_article else 0.5
         family = max(families.values(), key=lambda kin: scores[kin[0]] + kinship * sum(scores[box] for box in kin[1:]))
         family = [box for box in family if box.tag == "article" and self.holds_title(box)][:1] or family
-        if self.title and len(self.blocks) > SMALL_PAGE and trust[family[0]] <= _DOUBTS["consent"]:
-            return [], 0  # the only prose on a page of links is in its dialogs
+        if self.title and len(self.blocks) > SMALL_PAGE and trust[family[0]] <= _DOUBTS["footer"]:
+            return [], 0  # the only prose on a page of links is in its dialogs or its footer
         first, classes = family[0], family[0].element.attr("class")
         if classes:  # a short reply or a last paragraph stands alone in its box, so it was credited further out
             singles = (box for box in trust if box and box.end - box.start == 1 and box.tag == first.tag)
@@ -159,8 +164,8 @@ class Survey:
             family = [box for box in family if box.start < end] or family
         return family, sum(sizes.get(box, 0) for box in family)
 
-    def region(self) -> Box:
-        """The smallest box around the bodies, widened while that brings in a good deal more prose."""
+    def region(self, limit: Box) -> Box:
+        """The smallest box around the bodies, widened within `limit` while that brings in a good deal more prose."""
         start = min((box.start for box in self.bodies), default=self.core.start)
         end = max((box.end for box in self.bodies), default=self.core.end)
         region = next(box for box in outwards(self.core) if box.start <= start and end <= box.end)
@@ -169,7 +174,7 @@ class Survey:
             if prose and block.box.tag == "p" and not block.dropped:
                 paragraphs[block.box.parent] = paragraphs.get(block.box.parent, 0) + prose
         for box in outwards(region.parent):
-            if not holds(self.main, box):
+            if not holds(limit, box):
                 break
             have = self.kept_prose(region)
             if self.kept_prose(box) - have > _ENOUGH_TO_GROW * have or paragraphs.get(box, 0) > 200:

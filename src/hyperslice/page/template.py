@@ -33,7 +33,7 @@ def site_key(url: str) -> str:
 
 
 def _fingerprints(page: Page) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
-    """For each block near the page's ends, the hash of each run of text with the tags above it, and the run's length."""
+    """For each block near the page's ends: the hash of each run of text with the tags above it, and its length."""
     blocks, pieces = page.blocks, page.layout.pieces
     paths: dict[Box | None, int] = {None: 0}
     for block in blocks if len(blocks) <= 2 * _EDGE else blocks[:_EDGE] + blocks[-_EDGE:]:
@@ -190,7 +190,7 @@ class Templates:
             self.add(outline(page))
 
     def add(self, page: Outline) -> None:
-        site = self._sites[page.site] = self._sites.pop(page.site, None) or _Site()
+        site = self._sites[page.site] = self._sites.pop(page.site, _Site())
         if len(self._sites) > _SITES:
             del self._sites[next(iter(self._sites))]
         if site.seen >= _PAGES or not page.runs:

@@ -347,8 +347,9 @@ class _Walker:
         if tag == "button":
             text = element.text.strip()
             is_label = self.box.kind in ("heading", "term") or self.row is not None or len(text) > 40
-            in_sentence = len(self.pieces) > self.start and type(after := element.next_sibling) is Text
-            return _INLINE if is_label or text.endswith("?") or (in_sentence and after.text.strip()) else _SKIP
+            after = element.next_sibling
+            in_sentence = len(self.pieces) > self.start and type(after) is Text and not after.data.isspace()
+            return _INLINE if is_label or in_sentence or text.endswith("?") else _SKIP
         shown = element.attr("open" if tag == "dialog" else "shadowrootmode") is not None
         return _BOX if shown else _SKIP
 
