@@ -6,10 +6,11 @@ from contextlib import aclosing
 import batch_work
 import pytest
 
-from hyperslice import FetchOptions, Progress, Record, UsageError
+from hyperslice import FetchOptions, Progress, Record, SourceError, UsageError
 from hyperslice.core.resource import Resource
 from hyperslice.jobs.batch import map_pages
 from hyperslice.jobs.read import read as read_pages
+from hyperslice.web.sources import Source
 
 
 def events_of(sources, work=batch_work.text_and_process, **options):
@@ -161,6 +162,28 @@ def test_a_quick_refresh_is_a_redirect_and_a_slow_one_is_not(serve, tmp_path):
     assert slow["links"] == [{"url": site.url + "new", "text": ""}]
     assert loop["error_kind"] == "limit"
     assert dead["error"] == f"it redirects to {site.url}gone: HTTP 404 Not Found"
+
+
+def test_the_caller_may_refuse_where_a_page_leads(serve):
+    def refuse(url):
+        raise SourceError("out_of_scope", "not there")
+
+    routes = {"/meta": refresh(0, "/no"), "/http": lambda request: request.reply(status=302, Location="/no")}
+    site = serve(routes)
+    records = records_of([site.url + path[1:] for path in routes], redirect_check=refuse)
+    assert [record["error_kind"] for record in records] == ["out_of_scope"] * 2
+    assert "/no" not in site.paths
+
+
+def test_an_address_from_a_public_search_engine_may_not_be_private(serve):
+    site = serve({"/": "<p>inside"})
+    assert records_of([Source(site.url, site.url, led_private=False)])[0]["error_kind"] == "private"
+    assert site.paths == []
+
+
+def test_a_page_without_text_is_an_error_unless_allowed():
+    assert records_of(resources("<img src=a.png>"))[0]["error_kind"] == "empty"
+    assert records_of(resources("<img src=a.png>"), allow_empty=True)[0]["text"] == ""
 
 
 def test_a_file_redirects_only_to_another_page_on_the_disk(serve, tmp_path):

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -112,3 +113,37 @@ def test_a_local_cluster_from_the_command_line(run, tmp_path):
     done = run("read", tmp_path, "--format", "jsonl", "--cluster", "local", "--jobs", 2)
     assert (done.returncode, done.stderr, done.stdout.count("\n")) == (0, "", 40)
     assert done.stdout == run("read", tmp_path, "--format", "jsonl").stdout
+
+
+def test_a_page_that_kills_its_workers_costs_only_its_own_record(capfd):
+    import dask.config
+
+    pages = [*PAGES[:3], Resource("http://other.example/", b"<p>die", PAGES[0].headers), *PAGES[3:6]]
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}):
+        records = run_batch(pages, batch_work.hazardous, cluster="local", jobs=2, template=False)
+    assert ["error" in record for record in records] == [False] * 3 + [True] + [False] * 3
+    assert capfd.readouterr().err == ""
+
+
+def test_ctrl_c_ends_a_local_cluster_cleanly(tmp_path):
+    (tmp_path / "a.html").write_bytes(PAGES[0].body)
+    (tmp_path / "list").write_text("a.html\n" * 20_000)
+    command = [
+        sys.executable,
+        "-m",
+        "hyperslice",
+        "read",
+        "@list",
+        "--format",
+        "jsonl",
+        "--cluster",
+        "local",
+        "--jobs",
+        "2",
+    ]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=tmp_path, stdout=pipe, stderr=pipe, start_new_session=True) as process:
+        process.stdout.readline()
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal sends it
+        _, errors = process.communicate(timeout=60)  # the workers hold this pipe too, so they have ended
+    assert (process.returncode, errors) == (130, b"")

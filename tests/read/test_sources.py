@@ -71,7 +71,7 @@ def test_a_file_loads_by_path_by_address_and_gzipped(tmp_path):
 
 def test_unreadable_sources_say_why(tmp_path):
     (tmp_path / "empty").mkdir()
-    (tmp_path / "blank.txt").write_text("# nothing\n")
+    (tmp_path / "blank.txt").write_text("# nothing\ntitle,url\n")
     (tmp_path / "cut.html.gz").write_bytes(gzip.compress(b"<p>" + os.urandom(99))[:40])
     (tmp_path / "book.xlsx").write_bytes(b"PK\x03\x04rest")
     assert str(error_of("missing.html")) == "no such file or folder"
@@ -131,6 +131,7 @@ LISTS = {
     "semicolons.csv": f'sep=;\nMy pages;\n\nTitel;Adresse\nEins;{A}\nZwei;"{B}"\n',
     "tabs.txt": f"name\tlink\none\t{A}\ntwo\t{B}\n",
     "two-addresses.csv": f'Image URL,Referrer,Page URL\n{A}.png,{A}/x,{A}\n{A}.png,{A}/y,"{B}"\n',
+    "padded.csv": f'title,url\nOne\0,{A}\nTwo,"{B}"\n',
     "no-header.csv": f'{A},12\n"{B}",7\n',
     "numbered.csv": f'#,url\n1,{A}\n2,"{B}"\n',
     "hash-in-a-cell.csv": f'title,url\n#1 page,{A}\n# a comment\nsecond,"{B}"\n',

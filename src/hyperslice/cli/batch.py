@@ -40,7 +40,10 @@ def run_batch(events: AsyncGenerator[Event, None], write: Callable[[dict[str, An
     Failures and notices go to standard error. Ctrl-C delivers the pages already read, and gives 130.
     """
     import asyncio
+    import gc
 
     from hyperslice.cli.batch_run import BatchRun
+    from hyperslice.jobs.page_task import COLLECTION_THRESHOLD
 
+    gc.set_threshold(COLLECTION_THRESHOLD)
     return asyncio.run(BatchRun(events, write, show_bar=sys.stderr.isatty()).run())

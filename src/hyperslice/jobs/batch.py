@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -65,12 +65,14 @@ async def map_pages(
     cluster: str | None = None,
     hosts: "Hosts | None" = None,
     allow_empty: bool = False,
+    redirect_check: Callable[[str], None] | None = None,
 ) -> AsyncGenerator[PageRecord | Progress | Notice, None]:
     """Yield `work(page)` for each page of the sources, or a record of why the page could not be read.
 
     `work` never runs on the event loop. With `jobs` or `cluster` it must be picklable. Only this process fetches,
     so each host has one owner, and workers need neither the network nor the files. `allow_empty` passes an HTML
-    page with no text to `work` too.
+    page with no text to `work` too. `redirect_check` sees each address that a page redirects to, or
+    frames, before it is requested, and may raise a SourceError.
     """
     _check(encoding, jobs, cluster)
     options = fetch or FetchOptions.from_settings()
@@ -78,7 +80,9 @@ async def map_pages(
         pool = Pool(await _workers(stack, work, jobs, cluster))
         stack.push_async_callback(pool.close)
         templates = SiteTemplates() if template else None
-        opener = Opener(pool, templates, options, PageTask(Resource("", b""), encoding, allow_empty), hosts)
+        opener = Opener(
+            pool, templates, options, PageTask(Resource("", b""), encoding, allow_empty), hosts, redirect_check
+        )
         stack.push_async_callback(opener.close)
         batch = _Batch(as_iterable(sources), opener, templates, options, pool.size)
         stack.push_async_callback(batch.close)

@@ -79,9 +79,9 @@ class Cluster:
         except CancelledError:  # Dask cancels every future when it loses the scheduler
             raise self._lost() from None
 
-    async def wait_for_workers(self) -> dict[str, int]:
+    async def wait_for_workers(self, count: int = 1) -> dict[str, int]:
         for _ in range(NO_WORKER_SECONDS * 10):
-            if workers := await self.workers():
+            if len(workers := await self.workers()) >= count:
                 return workers
             await asyncio.sleep(0.1)
         raise ClusterError(f"the cluster at {self.address} has had no worker for {NO_WORKER_SECONDS} seconds")
@@ -109,32 +109,25 @@ async def connect(address: str, *, local_workers: int | None = None) -> AsyncIte
         logger = logging.getLogger("distributed")
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)
-        target = address.rstrip("/")
+        target, expected = address.rstrip("/"), 1
         if address == "local":
-            target = await stack.enter_async_context(_local_cluster(distributed, local_workers))
+            from hyperslice.jobs.local_cluster import local_cluster
+
+            expected = local_workers or _cores()
+            target = await stack.enter_async_context(local_cluster(expected))
         client = distributed.Client(target, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)
         try:
             await stack.enter_async_context(client)
         except (OSError, TypeError) as error:  # TypeError: a tls:// address without certificates
             raise ClusterError(f"no Dask scheduler answers at {address}: {error}") from None
         cluster = Cluster(client, address)
-        await cluster.wait_for_workers()
+        await cluster.wait_for_workers(expected)
         await _check_versions(cluster)
         yield cluster
 
 
-def _local_cluster(distributed: Any, workers: int | None) -> Any:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return distributed.LocalCluster(
-        n_workers=workers or cores,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL + 1,
-        asynchronous=True,
-    )
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 async def _check_versions(cluster: Cluster) -> None:

@@ -1,7 +1,7 @@
 """Taking one source of a batch to its record: fetching it, following a refresh and frames, and running the work."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -48,12 +48,14 @@ class Opener:
         options: FetchOptions,
         blank: PageTask,
         hosts: "Hosts | None",
+        redirect_check: Callable[[str], None] | None,
     ) -> None:
         self._pool = pool
         self._templates = templates
         self._options = options
         self._blank = blank
         self._hosts = hosts
+        self._redirect_check = redirect_check
         self._stack = AsyncExitStack()
         self._fetcher: Fetcher | None = None
         self._fetcher_lock = asyncio.Lock()
@@ -98,7 +100,7 @@ class Opener:
                 fetcher = await self._get_fetcher()
                 if source.led_private is None:
                     fetcher.name(source.url)
-                return await fetcher.fetch(source.url, private=source.led_private)
+                return await fetcher.fetch(source.url, private=source.led_private, redirect_check=self._redirect_check)
             finally:
                 self.fetching -= 1
         if self._options.render and not self._said_not_rendered:
@@ -150,7 +152,10 @@ class Opener:
 
     async def _follow(self, url: str, parent: Resource) -> Resource:
         if is_web(url):
-            return await (await self._get_fetcher()).fetch(url, private=parent.private)
+            if self._redirect_check:
+                self._redirect_check(url)
+            fetcher = await self._get_fetcher()
+            return await fetcher.fetch(url, private=parent.private, redirect_check=self._redirect_check)
         url = without_fragment(url).partition("?")[0]
         return await in_thread(files.read_file, files.path_from_url(url) or "", url, self._options)
 

@@ -13,6 +13,7 @@ from hyperslice.page.parse import parse
 from hyperslice.page.template import Outline, SiteTemplate, outline
 
 Work = Callable[[Page], dict[str, Any]]
+COLLECTION_THRESHOLD = 50_000  # for processes of our own: pages hold no cycles, so looking for some is wasted time
 MAX_REDIRECTING_REFRESH = 5  # seconds; a slower refresh is only a link
 
 

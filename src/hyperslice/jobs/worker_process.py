@@ -1,5 +1,6 @@
 """The child's side of `--jobs`: it reads the work, then bundles of tasks, and answers each on its standard output."""
 
+import gc
 import os
 import pickle
 import sys
@@ -7,13 +8,14 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from hyperslice.core.errors import HypersliceError
-from hyperslice.jobs.page_task import run_tasks
+from hyperslice.jobs.page_task import COLLECTION_THRESHOLD, run_tasks
 
 
 def serve() -> None:
     # Whatever a library prints goes to standard error, where it cannot spoil an answer.
     answers = open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
+    gc.set_threshold(COLLECTION_THRESHOLD)
     with suppress(EOFError, BrokenPipeError), answers:  # the parent has gone
         work = _receive(sys.stdin.buffer)
         _send(answers, None)

@@ -2,14 +2,13 @@
 
 import asyncio
 import pickle
-import sys
 from collections import deque
-from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
 from hyperslice.core.errors import HypersliceError, SourceError
 from hyperslice.jobs.background import Background
+from hyperslice.jobs.children import start_child, stop_child
 from hyperslice.jobs.cluster import Cluster, WorkerDied
 from hyperslice.jobs.page_task import Outcome, PageTask, Work, failure, run_tasks
 
@@ -42,8 +41,6 @@ class ProcessWorker:
     multiprocessing would import the caller's main script again, and its pools fail whole when one process dies.
     """
 
-    _START = "import sys; sys.path[:] = sys.argv[1:]; from hyperslice.jobs.worker_process import serve; serve()"
-
     def __init__(self, work: Work) -> None:
         self._work = work
         self._process: asyncio.subprocess.Process | None = None
@@ -59,12 +56,7 @@ class ProcessWorker:
         return outcomes
 
     async def _start(self) -> None:
-        pipe = asyncio.subprocess.PIPE
-        command = (sys.executable, "-c", self._START, *map(str, sys.path))
-        # In a session of its own, so that Ctrl-C reaches only the parent. The child ends when its input does.
-        self._process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, limit=1 << 22, start_new_session=True
-        )
+        self._process = await start_child("hyperslice.jobs.worker_process", answers=True)
         try:
             await self._ask(self._work)
         except (ConnectionError, asyncio.IncompleteReadError):
@@ -84,9 +76,7 @@ class ProcessWorker:
     async def close(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            await stop_child(process)
 
 
 class ClusterWorker:

@@ -139,7 +139,7 @@ class Browser:
         for sandbox in (False,) if is_root else (True, False):
             try:
                 return await self._playwright.chromium.launch(
-                    executable_path=self._program, args=list(_ARGUMENTS), chromium_sandbox=sandbox
+                    executable_path=self._program, args=list(_ARGUMENTS), chromium_sandbox=sandbox, handle_sigint=False
                 )
             except self._api.Error as error:
                 reason = _gist(error)

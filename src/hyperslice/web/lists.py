@@ -21,6 +21,7 @@ _HEADERS = (  # the surest first
 )
 _COMMENT = re.compile(r"\s*#(?![\d,;\t])")  # but "#,url" and "#1,..." are rows
 _FILE_NAME = re.compile(r".+\.([sx]?html?|xml|pdf|txt|md|warc|gz)", re.IGNORECASE)
+_BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _LINE_END = re.compile(r"(?<=\r)(?!\n)")
 _TRAILING_COMMENT = re.compile(r"\s+#(\s.*)?$")
 _MARKDOWN_LINK = re.compile(r"\[.*\]\((\S+)\)")
@@ -40,8 +41,10 @@ class _Column(NamedTuple):
 
 def list_entries(stream: BinaryIO, *, spreadsheet: bool = False) -> Iterator[str]:
     """The entries of a seekable list, read as they are needed. `spreadsheet` says that its name ends in .csv."""
-    lines = (line for line in _lines(stream) if line.strip() and not _COMMENT.match(line))
+    lines = (line for line in saved_lines(stream) if line.strip() and not _COMMENT.match(line))
     sample = list(islice(lines, _SAMPLE_LINES))
+    if len(sample) == 1 and _is_only_a_header(sample[0]):
+        return
     try:
         entries: Iterable[str] = chain(sample, lines)
         if column := _find_column(sample, spreadsheet):
@@ -54,7 +57,8 @@ def list_entries(stream: BinaryIO, *, spreadsheet: bool = False) -> Iterator[str
         raise SourceError("damaged", f"not a readable table: {error}") from None
 
 
-def _lines(stream: BinaryIO) -> Iterator[str]:
+def saved_lines(stream: BinaryIO) -> Iterator[str]:
+    """The lines of a seekable text file in any usual encoding, with their ends."""
     start = stream.read(1024)
     stream.seek(0)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -62,11 +66,11 @@ def _lines(stream: BinaryIO) -> Iterator[str]:
     if encoding := _wide_encoding(start):
         with io.TextIOWrapper(stream, encoding, errors="replace") as text:
             yield from text
-    elif b"\0" in start.rstrip(b"\0"):
+    elif start.startswith(b"%PDF-") or len(_BINARY.findall(start)) > 8:
         raise SourceError("unsupported", "not a text file, so not a list of sources")
     else:
         for line in stream:
-            yield from _LINE_END.split(decode_saved_text(line.rstrip(b"\0")))
+            yield from _LINE_END.split(decode_saved_text(line.replace(b"\0", b"")))
 
 
 def _wide_encoding(start: bytes) -> str | None:
@@ -97,6 +101,11 @@ def _likeness(cell: str) -> int:
 
 def _header_rank(cell: str) -> int:
     return next((len(_HEADERS) - index for index, header in enumerate(_HEADERS) if header.fullmatch(cell)), 0)
+
+
+def _is_only_a_header(line: str) -> bool:
+    cells = [_tidy(cell) for cell in re.split(r"[\t,;|]", line)]
+    return any(map(_HEADERS[0].fullmatch, cells)) and not any(map(_likeness, cells))
 
 
 def _columns(sample: list[str]) -> Iterator[_Column]:

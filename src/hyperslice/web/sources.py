@@ -200,7 +200,7 @@ class _Expander:
         try:
             with self._open_list(path) as stream:
                 for entry in list_entries(stream, spreadsheet=path.lower().endswith((".csv", ".tsv"))):
-                    yield from self._named(_beside(entry, path))
+                    yield from self._named(beside_list(entry, path))
         except OSError as error:
             yield _failed(path, files.unreadable(error, files.file_url(path)))
         except SourceError as error:
@@ -217,7 +217,7 @@ class _Expander:
         yield from sources
 
 
-def _beside(entry: str, list_path: str) -> str:
+def beside_list(entry: str, list_path: str) -> str:
     """A relative path in a list is looked for beside the list, then in the working folder."""
     if has_scheme(entry):
         return entry
