@@ -193,7 +193,7 @@ def test_mediawiki_is_found_from_the_site_and_continued(serve, as_json):
     assert search(engine="mediawiki", site=wiki.url).urls == [f"{wiki.url}wiki/{index}" for index in (1, 2, 3)]
     assert [asked(path)["gsrsearch"] for path in wiki.paths] == ["tides"] * 2
     wiki.routes["/w/api.php"] = as_json({"batchcomplete": True})
-    assert search(engine="mediawiki", site=wiki.url).urls == []
+    assert search(engine="MediaWiki", site=wiki.url).urls == []
     wiki.log.clear()
     with pytest.raises(SearchError, match="private address"):
         search(engine="mediawiki", site=wiki.url, fetch=FetchOptions(allow_private=False))

@@ -167,3 +167,8 @@ def test_a_newer_log_is_refused(home):
     (home / "searches.jsonl").write_text('{"version": 2}\n')
     with pytest.raises(StorageError, match="newer hyperslice"):
         stats()
+
+
+def test_a_value_that_is_not_a_number_makes_a_damaged_line(home):
+    (home / "searches.jsonl").write_text(SAMPLE_LOG.read_text().replace("10.0", "NaN"))
+    assert (stats()["damaged_lines"], stats()["indices"][0]["mean"]) == (1, 4.0)

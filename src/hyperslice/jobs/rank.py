@@ -30,7 +30,7 @@ from hyperslice.web.hosts import Hosts
 from hyperslice.web.sources import Source, SourceLike, Sources, as_iterable, to_url
 
 if TYPE_CHECKING:
-    from hyperslice.storage.profiles import Profile
+    from hyperslice.analysis.profile import Profile
     from hyperslice.web.engines.paging import Results
 
 EXPAND_CHOICES = ("none", "auto", "synonyms", "hyponyms")

@@ -63,7 +63,7 @@ def read_searches() -> Iterator[LoggedSearch | None]:
         raise StorageError(f"cannot read {path}: {error.strerror}") from None
     for line in filter(str.strip, lines):
         try:
-            entry = json.loads(line)
+            entry = json.loads(line, parse_constant=int)  # which refuses NaN and Infinity
             if entry["version"] > VERSION:
                 newer = f"format {entry['version']}; this one reads up to {VERSION}"
                 raise StorageError(f"{path} was written by a newer hyperslice ({newer})")

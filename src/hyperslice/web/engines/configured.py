@@ -43,7 +43,9 @@ def default_engine(settings: Settings) -> str | None:
 
 
 def configure(name: str, settings: Settings) -> Configured:
-    if name not in (names := engine_names(settings)):
+    names = engine_names(settings)
+    name = next((known for known in names if name not in names and known.lower() == name.lower()), name)
+    if name not in names:
         state = "is turned off under [plugins]" if name in plugins.turned_off(settings) else "is not known"
         raise UsageError(f"the search engine {name!r} {state}; choose from {', '.join(names)}, {CRAWL}")
     table = settings.table("engines").get(name, {})
