@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from starlette.datastructures import Headers
@@ -26,6 +28,7 @@ from hyperslice.server.replies import Refusal, error_fields, json_reply, report_
 from hyperslice.server.service import Service
 
 GRACE = 10.0  # beyond the time limit, for a client that reads slowly
+_RANKING_SECONDS = 0.05  # to rank and render one search's passages; about 0.03 s on generated pages
 _STREAM_HEADERS = {"Content-Type": "text/event-stream; charset=utf-8", "X-Accel-Buffering": "no"}
 _log = logging.getLogger(__name__)
 
@@ -100,6 +103,7 @@ class _Search(Response):
         self._service, self._query, self._sources, self._options = service, query, sources, options
         self._output, self._html, self._reports = output, html, reports
         self._id = secrets.token_urlsafe(12)
+        self._started = time.monotonic()
         self._begun = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -118,12 +122,28 @@ class _Search(Response):
 
     async def _events(self) -> AsyncGenerator[Event, None]:
         service, notices = self._service, self._apply_limits()
-        shared: dict[str, Any] = {"fetch": service.fetch, "hosts": service.hosts, "stop": service.stops[self._id]}
-        async with aclosing(afind(self._query, self._sources, **self._options, **shared)) as events:
-            async for event in events:
-                while notices:  # not before the job has accepted its arguments
-                    yield notices.pop(0)
-                yield event
+        shared: dict[str, Any] = {"fetch": service.fetch, "hosts": service.hosts}
+        shared |= {"stop": service.stops[self._id], "started": self._started}
+        hurry = asyncio.create_task(self._stop_in_time())
+        try:
+            async with aclosing(afind(self._query, self._sources, **self._options, **shared)) as events:
+                async for event in events:
+                    while notices:  # not before the job has accepted its arguments
+                        yield notices.pop(0)
+                    if isinstance(event, FindDone) and hurry.done() and event.result.stopped == "interrupted":
+                        event = FindDone(replace(event.result, stopped="time"))
+                    yield event
+        finally:
+            hurry.cancel()
+
+    async def _stop_in_time(self) -> None:
+        """The job leaves time to rank its own passages. Here it must also wait while other searches rank theirs."""
+        seconds, stop = self._options["time"], self._service.stops[self._id]
+        while True:
+            reserve = min(seconds / 3, (len(self._service.stops) - 1) * _RANKING_SECONDS)
+            if not stop.is_set() and reserve and time.monotonic() >= self._started + seconds - reserve:
+                return stop.set()
+            await asyncio.sleep(_RANKING_SECONDS)
 
     def _apply_limits(self) -> list[Notice]:
         limits, notices = self._service.limits, []

@@ -32,7 +32,7 @@ export class FormTab {
       this.#submit();
     } else {
       fill(this.start, note("This was filled in by a link. Check it, then press Go.", true));
-      this.form.element.querySelector(".go").focus();
+      this.form.revealOptions();
     }
   }
 

@@ -41,6 +41,11 @@ export class Form {
     field.select();
   }
 
+  /** Unfolds the options if any is set. */
+  revealOptions() {
+    if (this.fold?.dataset.changed) this.#unfold(true);
+  }
+
   #unfold(open) {
     this.options.hidden = !open;
     this.fold.setAttribute("aria-expanded", open);

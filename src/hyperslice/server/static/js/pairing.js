@@ -31,6 +31,7 @@ export class Pairing {
 
   async #showCode() {
     const { code, expires_in: seconds } = await this.api.json("pairing", { method: "POST" });
+    this.button.textContent = "Show a new code";
     const expiry = Date.now() + seconds * 1000;
     this.#end([el("output", code), el("p.faint", `Good for one use, within ${count(Math.round(seconds / 60), "minute")}.`)]);
     this.#timer = setInterval(() => {

@@ -33,7 +33,7 @@ export class ProfileTab {
 
   #summary({ pages, updated, interests, terms, sites }) {
     if (!pages && !terms.length) {
-      const command = el("code", "hyperslice profile build --browser");
+      const command = el("code", "hyperslice profile build --browser firefox");
       const text = ["Add a few pages that interest you, or learn from your browser's history with ", command];
       return el("div.card", emptyState("person", "No interests yet", text));
     }

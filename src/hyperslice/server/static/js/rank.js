@@ -23,7 +23,7 @@ const INDEX_NAMES = {
   media_area: "Media area",
   local_links: "Local links",
   external_links: "External links",
-  original: "Search order",
+  original: "Original order",
 };
 const ALWAYS_SHOWN = ["difficulty", "flesch"];
 
@@ -88,7 +88,7 @@ function columnsFor(by, pages) {
     ...(by === "original" ? [] : [chosen]),
     ...ALWAYS_SHOWN.filter((name) => name !== by).map(measure),
     { title: "Words", value: (page) => page.counts?.words, whole: true },
-    { title: "Found as", value: (page) => page.original_rank, whole: true },
+    { title: "Original order", value: (page) => page.original_rank, whole: true },
   ];
 }
 

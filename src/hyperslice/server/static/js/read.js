@@ -5,7 +5,7 @@ import { copy, download } from "./export.js";
 import { FormTab } from "./form-tab.js";
 import { icon } from "./icons.js";
 import { announce, waiting } from "./states.js";
-import { count, shortAddress } from "./wording.js";
+import { count, repeats, shortAddress } from "./wording.js";
 
 const WORDS_A_MINUTE = 220;
 const TERMS_SHOWN = 12;
@@ -15,7 +15,7 @@ export class ReadTab extends FormTab {
     fill(this.results, waiting("Reading the page…", () => this.cancel()));
     const [page] = (await this.api.json(`read?${parameters}&html=true`, { signal })).pages;
     const title = page.title || shortAddress(page.url);
-    const markdown = /^# /m.test(page.markdown) ? `${page.markdown}\n` : `# ${title}\n\n${page.markdown}\n`;
+    const markdown = page.markdown.startsWith("#") ? `${page.markdown}\n` : `# ${title}\n\n${page.markdown}\n`;
     const article = el("article.card.article");
     const side = el("div.side");
     const views = { Page: articleOf(page, title), Markdown: el("pre", markdown) };
@@ -54,7 +54,8 @@ function switcher(views, target) {
 function articleOf(page, title) {
   const content = prose(page.html);
   if (page.language) content.lang = page.language;
-  const ownHeading = content.querySelector("h1:first-child");
+  const first = content.querySelector(":scope > :is(h1, h2, h3):first-child");
+  const ownHeading = first?.matches("h1") || (first && repeats(title, first.textContent)) ? first : null;
   ownHeading?.remove();
   const byline = [page.author, page.published].filter(Boolean).join(" · ");
   const header = el(

@@ -19,6 +19,12 @@ export function shortAddress(url) {
   }
 }
 
+/** A page's title often repeats its first heading, with the site's name added. */
+export function repeats(title, heading) {
+  const plain = (text) => text.toLowerCase().replace(/\s+/g, " ");
+  return plain(title).includes(plain(heading));
+}
+
 export function shorten(text, most) {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join("").trimEnd()}…` : text;

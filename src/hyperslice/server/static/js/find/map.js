@@ -6,6 +6,7 @@ import { placeBadge } from "./passages.js";
 import { ancestry, crawlTree } from "./tree.js";
 
 const LABEL = { letters: 24, letterWidth: 6.8, height: 15 };
+const ROOMY = 480; // a narrower map names only its best pages
 const KEYS = { answer: "Has passages", route: "Led to one", read: "Read", failed: "Could not be read" };
 
 export class MapView {
@@ -40,7 +41,8 @@ export class MapView {
     this.#shapes = new Map(nodes.map((node) => [node, { link: linkTo(node, radius), dot: this.#dot(node) }]));
     const routes = nodes.filter((node) => node.route);
     const taken = routes.map((node) => ({ x: node.x, y: node.y, width: 24, height: 24 }));
-    for (const node of new Set([nodes.find((node) => !node.depth), ...answers, ...routes].filter(Boolean))) {
+    const labelled = width < ROOMY ? answers.slice(0, 3) : [nodes.find((node) => !node.depth), ...answers, ...routes];
+    for (const node of new Set(labelled.filter(Boolean))) {
       this.#shapes.get(node).dot.append(label(node, taken, width) ?? "");
     }
     const routesLast = [...nodes.filter((node) => !node.route), ...routes].map((node) => this.#shapes.get(node));
@@ -67,7 +69,9 @@ export class MapView {
   }
 
   #route(node) {
-    const way = ancestry(node.parent).filter((step) => step.page);
+    const between = ancestry(node.parent).filter((step) => step.page?.parent);
+    const way = between.map((step) => shorten(step.name, 32));
+    const near = node.page.parent === null ? "the start page" : "linked from the start";
     return el(
       "li",
       this.#lighting(node),
@@ -75,8 +79,7 @@ export class MapView {
       el(
         "div",
         outLink("a", node.fragments[0].url, node.name),
-        el("p.faint", way.length ? `From ${way.map((step) => shorten(step.name, 32)).join(" › ")}` : "The start page"),
-        el("p.faint", count(node.fragments.length, "passage")),
+        el("p.faint", `${count(node.fragments.length, "passage")} · ${way.length ? `via ${way.join(" › ")}` : near}`),
       ),
     );
   }

@@ -3,10 +3,10 @@
 import { el, fill, outLink, prose } from "../dom.js";
 import { copy } from "../export.js";
 import { iconButton } from "../icons.js";
-import { count, shortAddress } from "../wording.js";
+import { count, repeats, shortAddress } from "../wording.js";
 import { keyOf } from "./search.js";
 
-const LONG = 1500; // characters beyond which a passage in the list is folded
+const LONG = 4000; // characters beyond which a passage in the list is folded
 const BATCH = 100; // an exact slice of a large site may have thousands of passages
 const EASE = { duration: 320, easing: "cubic-bezier(.2, .7, .2, 1)" };
 
@@ -98,10 +98,8 @@ export function byPage(fragments) {
   return pages;
 }
 
-/** A page's title often repeats its first heading, with the site's name added. */
 function repeatsTitle({ title, headings }) {
-  const plain = (text) => text.toLowerCase().replace(/\s+/g, " ");
-  return headings.length > 0 && plain(title).includes(plain(headings[0]));
+  return headings.length > 0 && repeats(title, headings[0]);
 }
 
 function passageCard(fragment) {

@@ -47,6 +47,7 @@ export class FindTab extends FormTab {
     super.clear();
     this.#search = null;
     this.#part(".status").hidden = true;
+    this.results.removeAttribute("aria-busy");
     fill(this.#part(".notes"));
   }
 
@@ -97,6 +98,7 @@ export class FindTab extends FormTab {
   /** What was found before the failure stays on show. */
   fail(error) {
     this.#part(".status").hidden = true;
+    this.results.removeAttribute("aria-busy");
     if (this.#search.fragments.length) {
       this.#draw();
       fill(this.#part(".notes"), note(`The search broke off, so these passages are not final. ${error.message}`));
