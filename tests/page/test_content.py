@@ -9,7 +9,7 @@ SECOND = (
 )
 THIRD = "The work cost less than the council feared, and most of it was paid for by the county."
 MENU = '<a href="/">Home</a> <a href="/a">Archive</a> <a href="/b">About</a>'
-ARTICLE = '<meta property="og:type" content="article">'
+ARTICLE = '<meta property="article:published_time" content="2024-05-01">'
 
 
 def page_of(body, head=""):

@@ -10,14 +10,14 @@ from collections.abc import Iterable
 
 from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
-from hyperslice.page.genre import SMALL_PAGE, genre_of, is_published
+from hyperslice.page.genre import SMALL_PAGE, genre_of
 from hyperslice.page.hints import find_hints, heading_hint, is_declared
 from hyperslice.page.survey import Survey, holds, outwards
 
 OUTSIDE = "outside the content"
 
-_DOMINANT = 0.7  # the share of a page's prose that makes one text the whole content
-_DOMINANT_IF_UNBROKEN = 0.5  # the same, for five paragraphs or more in one box
+_SHORTEST_TEXT = 350  # characters of prose
+_DOMINANT = 0.6  # the share of a page's prose that makes one text the whole content
 _DOMINANT_IN_ARTICLE = 0.25  # the same, where the page calls itself an article
 _FEW_LINKS = 0.3  # the share of link text under which a box can be prose
 
@@ -35,10 +35,10 @@ _SCRIPT_NOTICE = re.compile(r"javascript|browser", re.IGNORECASE)
 _SENTENCE_END = tuple('.!?:;…。！？"”’)')
 
 
-def choose_content(root: Element, layout: Layout) -> None:
+def choose_content(root: Element, layout: Layout, url: str) -> None:
     """Set `dropped` on every block that is not content."""
     if layout.blocks:
-        _Chooser(root, layout).choose()
+        _Chooser(root, layout, url).choose()
 
 
 def _drop(blocks: Iterable[Block], reason: str) -> None:
@@ -47,15 +47,15 @@ def _drop(blocks: Iterable[Block], reason: str) -> None:
 
 
 class _Chooser:
-    def __init__(self, root: Element, layout: Layout) -> None:
+    def __init__(self, root: Element, layout: Layout, url: str) -> None:
         self.blocks = layout.blocks
         self.pictures = layout.pictures
-        self.genre = genre_of(root, self.blocks)
+        self.genre = genre_of(root, self.blocks, url)
         self.hints = find_hints(layout.boxes)
         if self.genre == "discussion":
             self.forget("comments")
         self.survey = Survey(root, layout, self.hints, is_article=self.genre == "article")
-        self.is_plain = self.genre == "other" and not is_published(root)
+        self.is_plain = self.genre == "plain"
         around = (box for box in outwards(self.survey.core) if self.survey.holds_title(box) or not self.survey.title)
         self.document = next((box for box in around if box.tag not in ("body", "html", "")), None)
         """The box that holds both the title and the main text, unless that is the whole page."""
@@ -82,7 +82,7 @@ class _Chooser:
         elif self.is_plain and survey.title:
             region = next(box for box in outwards(region) if survey.holds_title(box))
         _drop(self.blocks[: region.start] + self.blocks[region.end :], OUTSIDE)
-        story = narrow and self.genre != "discussion" and not self.is_plain
+        story = narrow and not self.is_plain
         if story:
             self.drop_furniture(story=True)
             self.drop_captions()
@@ -115,23 +115,26 @@ class _Chooser:
             self.forget("comments")
 
     def has_one_text(self, region: Box) -> bool:
+        """Whether the region is all the content. A wrong yes loses far more than a wrong no lets in."""
         survey = self.survey
-        if self.genre in ("product", "listing", "manual") or (self.genre == "discussion" and len(survey.bodies) < 2):
+        if self.genre not in ("article", "published", "plain"):
             return False
         teasers = sum(1 for block in self.inside(region) if block.level and block.link_chars and not block.dropped)
         if teasers > 4 and (len(survey.bodies) > 4 or survey.body_prose < 100 * teasers):
             return False
+        around = survey.kept_prose(survey.main)
+        if self.genre == "article":
+            text = sum(len(block.text) for block in self.inside(survey.main) if not block.dropped)
+            return survey.body_prose > max(80, _DOMINANT_IN_ARTICLE * around, _DOMINANT_IN_ARTICLE / 3 * text)
         after = self.blocks[region.end : survey.main.end]
         if self.is_plain and any((block.level == 2 or block.kind == "code") and not block.dropped for block in after):
             return False  # a document with further sections
-        around = survey.kept_prose(survey.main)
-        if self.genre == "article":
-            follows_title = survey.title is not None and survey.core.start - survey.title.index < 15
-            share = _DOMINANT_IN_ARTICLE / (2 if follows_title else 1)
-            return survey.body_prose > max(80, share * around)
-        paragraphs = sum(survey.block_prose[block.index] > 60 for block in self.inside(survey.core))
-        share = _DOMINANT if paragraphs < 5 or len(survey.bodies) > 2 else _DOMINANT_IF_UNBROKEN
-        return not self.is_small and survey.body_prose > max(600, share * around)
+        if self.is_small or survey.body_prose < max(_SHORTEST_TEXT, _DOMINANT * around):
+            return False
+        if survey.prose(survey.core) < 0.4 * survey.body_prose:
+            return False  # many texts of a kind: cards, posts or sections
+        above = self.blocks[survey.title.index if survey.title else region.start : region.start]
+        return sum(len(block.text) for block in above if not block.dropped) < 700  # or it only follows a list
 
     def drop_furniture(self, *, story: bool) -> None:
         done = 0

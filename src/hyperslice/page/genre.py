@@ -6,65 +6,82 @@ from typing import Literal
 from hyperslice.page.blocks import Block
 from hyperslice.page.dom import Element
 
-Genre = Literal["manual", "discussion", "product", "listing", "article", "other"]
+Genre = Literal["manual", "discussion", "product", "listing", "article", "published", "plain"]
+"""A published page is made to be shared but does not say what it is. A plain one says nothing at all."""
 
 SMALL_PAGE = 30
 """A page with no more blocks than this has little around its content."""
+
+ARTICLE_BODY = (
+    "[itemprop=articleBody],.entry-content,.post-body,.post-content,.article-body,.article-content,.article__body,"
+    ".story-body,.articleBody,.article-text,.e-content"
+)
 
 _MANUAL_MAKERS = re.compile(
     "sphinx|docutils|docbook|mkdocs|docusaurus|publican|doxygen|rustdoc|javadoc|asciidoc|antora|vitepress|gitbook"
     "|texinfo|makeinfo|mediawiki"
 )
-_FORUM_MAKERS = re.compile(r"discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum")
+_FORUM_MAKERS = re.compile("discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum")
 _FORUM_ADDRESS = re.compile(
-    r"//(?:forums?|boards?|discuss\w*)\.|/(?:forums?|threads?|questions|discussions?|showthread|viewtopic)[/.]"
+    r"//(?:forums?|boards?|bbs|discuss\w*)\.|/(?:forums?|threads?|questions|discussions?|showthread|viewtopic)[/.]"
 )
-ARTICLE_BODY = (
-    "[itemprop=articleBody],.entry-content,.post-body,.post-content,.article-body,.article-content,.article__body,"
-    ".story-body,.articleBody,.article-text,.e-content"
+_FORUM_POST = (
+    ".postbody,.post_body,.postbit,.postmsg,.postcontent,.messageContent,.message-body,.message-content,.forum-post,"
+    ".topic-post,.topic-body,.bbp-reply-content,.lia-message-body,.answercell,.commtext"
 )
+_DATED = '[itemprop="datePublished"],time[datetime],meta[name*="date" i],.byline,[rel="author"]'
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
-_LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
-_PRICE = re.compile(r"[$€£¥₩₹] ?\d|\d ?[€원]|Rp ?\d")
-_ARTICLE_TYPES = frozenset(
-    {"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
+_NEWS_TYPES = frozenset(
+    {"NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
 )
+_PRICE = re.compile(r"[$€£¥₩₹] ?\d|\d ?[€원]|Rp ?\d")
 
 
-def genre_of(root: Element, blocks: list[Block]) -> Genre:
-    meta = {"generator": "", "og:type": "", "og:url": ""}
+def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
+    """The page's meta tags, in lower case, and the schema.org types that it uses."""
+    meta: dict[str, str] = {}
     for element in root.iter_elements("meta"):
         name = (element.attr("property") or element.attr("name") or "").lower()
-        if name in meta:
-            meta[name] += (element.attr("content") or "").lower()
-        elif name == "article:published_time":
-            meta["og:type"] += " dated article"
+        meta.setdefault(name, (element.attr("content") or "").lower())
     types = {(element.attr("itemtype") or "").rpartition("/")[2] for element in root.select("[itemtype]")}
     for script in root.iter_elements("script"):
         if script.attr("type") == "application/ld+json":
             types.update(_SCHEMA_TYPE.findall(script.text))
-    if types & {"DiscussionForumPosting", "QAPage"} or _FORUM_MAKERS.search(meta["generator"]):
+    return meta, types
+
+
+def genre_of(root: Element, blocks: list[Block], url: str) -> Genre:
+    meta, types = _declarations(root)
+    maker, shared_as = meta.get("generator", ""), meta.get("og:type", "")
+    if types & {"DiscussionForumPosting", "QAPage"} or _FORUM_MAKERS.search(maker):
         return "discussion"
-    is_article = bool(types & _ARTICLE_TYPES)
-    if _FORUM_ADDRESS.search(meta["og:url"]) and "NewsArticle" not in types:
-        return "discussion"
-    if _MANUAL_MAKERS.search(meta["generator"]):
+    if _MANUAL_MAKERS.search(maker):
         return "manual"
-    if not is_article and (types & _LISTING_TYPES or "product.group" in meta["og:type"]):
-        return "listing"
-    if "product" in meta["og:type"] or ("Product" in types and not is_article):
-        return "product"
-    if sum(block.kind == "code" for block in blocks) > 2 and not types & (_ARTICLE_TYPES - {"Article"}):
-        return "manual"
-    if not is_article and sum(len(block.text) < 40 and bool(_PRICE.search(block.text)) for block in blocks) > 11:
-        return "listing"
-    if "WebPage" in types and not is_article and "dated" not in meta["og:type"]:
-        return "other"  # publishing tools tell Open Graph that every page is an article, and are exact only here
-    if is_article or "article" in meta["og:type"]:
+    if types & _NEWS_TYPES and "product" not in shared_as:
         return "article"
-    return "article" if len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2) else "other"
+    address = meta.get("og:url") or (url if url.startswith("http") else "")
+    if _FORUM_ADDRESS.search(address) or len(root.select(_FORUM_POST)) > 1:
+        return "discussion"
+    if shop := _shop_genre(blocks, types, shared_as):
+        return shop
+    if sum(block.kind == "code" for block in blocks) > 2:
+        return "manual"
+    if "Article" in types or "article:published_time" in meta:
+        return "article"
+    # Publishing tools tell Open Graph that every page is an article, so that alone is not enough.
+    marked = len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2)
+    if (marked or "article" in shared_as) and "WebPage" not in types and root.select_one(_DATED) is not None:
+        return "article"
+    is_shared = any(name.startswith(("og:", "twitter:")) for name in meta)
+    return "published" if is_shared or marked or root.select_one("time,article") is not None else "plain"
 
 
-def is_published(root: Element) -> bool:
-    """Whether the page is made to be shared or has a date, as a publisher's are and a plain document is not."""
-    return root.select_one('meta[property^="og:"],meta[name^="twitter:"],time,article') is not None
+def _shop_genre(blocks: list[Block], types: set[str], shared_as: str) -> Genre | None:
+    if "Article" in types and "product" not in shared_as:
+        return None
+    if types & {"CollectionPage", "SearchResultsPage"} or "product.group" in shared_as:
+        return "listing"
+    if "Product" in types or "product" in shared_as:
+        return "product"
+    prices = sum(len(block.text) < 40 and bool(_PRICE.search(block.text)) for block in blocks)
+    return "listing" if prices > 11 else None

@@ -1,6 +1,9 @@
 """From bytes to a Page."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from html.entities import html5
 
 from hyperslice.core.errors import SourceError
@@ -12,6 +15,7 @@ from hyperslice.page.model import Page, PageKind
 from hyperslice.page.outline import set_headings
 from hyperslice.page.walk import walk
 
+_LARGE_PAGE = 500_000
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -28,14 +32,27 @@ def parse(resource: Resource, *, encoding: str | None = None) -> Page:
     if encoding:
         decoding.check_encoding(encoding)
     kind, root = _tree(resource, decoding.kind_of(resource), encoding or decoding.declared_encoding(resource))
-    layout = walk(root, xml=kind == "xml")
-    if kind == "html":
-        choose_content(root, layout)
-    elif kind == "pdf":
+    with _collector_paused() if len(resource.body) > _LARGE_PAGE else nullcontext():
+        layout = walk(root, xml=kind == "xml")
+        if kind == "html":
+            choose_content(root, layout, resource.url)
+    if kind == "pdf":
         for block in layout.blocks:
             block.dropped = "running header or footer" if block.box.tag == "footer" else None
     set_headings(layout.blocks)
     return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Blocks hold no cycles. Searching them for some as they pile up makes a large page half as slow again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _tree(resource: Resource, kind: PageKind, label: str | None) -> tuple[PageKind, Element]:
