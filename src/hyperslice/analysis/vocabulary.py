@@ -6,9 +6,10 @@ stop words and single letters are set apart as minor terms.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
+from operator import not_
 from typing import TypeVar
 
 from hyperslice.text.korean import is_function_word, is_korean, korean_stem
@@ -22,6 +23,7 @@ MINOR = "_"
 
 _CACHE_SIZE = 200_000
 _LONGEST_WORD = 40
+_PUNCTUATION = '.,;:!?()[]"'
 _NEGATION = re.compile(r"\b\w+n['’]t\b")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|ll|ve|re|d|m)\b")
 _ADDRESS = re.compile(r"\W*(?:https?://|www\.)[!-~]*")
@@ -60,8 +62,7 @@ class Vocabulary:
         self._analyzer = Analyzer(language)
         self._korean_stop_words = stop_words("ko")
         self._stop_terms = _Memo(lambda other: frozenset(self.terms(stop_words(other))))
-        self._word_terms = _Memo(self._terms_of_word)
-        self._all = _Memo(lambda token: tuple([term for term, _ in self._read(token)]))
+        self._all: _Memo[tuple[str, ...]] = _Memo(self._token_terms)
         self.major = _Memo(lambda token: tuple([pair for pair in self._read(token) if pair[0][0] != MINOR]))
         """For each token, the terms that are not minor, each with the word to show for it."""
 
@@ -78,29 +79,43 @@ class Vocabulary:
                 terms |= self._stop_terms[language]
         return terms
 
+    def tokens_with(self, terms: set[str], tokens: Collection[str]) -> Iterator[str]:
+        return compress(tokens, map(not_, map(terms.isdisjoint, map(self._all.__getitem__, tokens))))
+
+    def _token_terms(self, token: str) -> tuple[str, ...]:
+        """Most tokens are one word in ASCII, perhaps with a capital or a comma, and so share its entry."""
+        word = token.strip(_PUNCTUATION).lower()
+        if not (token.isascii() and word.isalpha()):
+            return tuple([term for term, _ in self._read(token)])
+        return (self._term(word),) if word == token else self._all[word]
+
     def _read(self, token: str) -> Iterable[tuple[str, str]]:
-        if token.isascii() and token.isalpha():
-            return self._word_terms[token]
+        word = token.strip(_PUNCTUATION)
+        if word.isascii() and word.isalpha():
+            return ((self._all[word.lower()][0], word),)
         if "'" in token or "’" in token:
             token = _CLITIC.sub("", _NEGATION.sub("not", token))
         if _ADDRESS.fullmatch(token):
             return ((f"{MINOR}www", token),)
-        return chain.from_iterable(map(self._word_terms.__getitem__, words(token)))
+        return chain.from_iterable(map(self._terms_of_word, words(token)))
 
-    def _terms_of_word(self, word: str) -> tuple[tuple[str, str], ...]:
-        if not word.isascii():
-            if is_korean(word):
-                stem = korean_stem(word)
-                is_minor = is_function_word(stem) or stem in self._korean_stop_words
-                return ((MINOR + stem if is_minor else stem, stem),)
-            if _UNSPACED.match(word):
-                return tuple((part, part) for part in _unspaced_parts(word) if part not in self._analyzer.stop_words)
-        folded = fold(word).strip("_")
+    def _terms_of_word(self, word: str) -> Iterable[tuple[str, str]]:
+        if word.isascii():
+            return self._read(word) if word.isalpha() else ((self._term(word.lower().strip("_")), word),)
+        if is_korean(word):
+            stem = korean_stem(word)
+            is_minor = is_function_word(stem) or stem in self._korean_stop_words
+            return ((MINOR + stem if is_minor else stem, stem),)
+        if _UNSPACED.match(word):
+            return [(part, part) for part in _unspaced_parts(word) if part not in self._analyzer.stop_words]
+        return ((self._term(fold(word).strip("_")), word),)
+
+    def _term(self, folded: str) -> str:
         if len(folded) > _LONGEST_WORD:
-            return ((MINOR, word),)
+            return MINOR
         if len(folded) < 2 or folded in self._analyzer.stop_words or _is_number(folded):
-            return ((MINOR + _DIGIT.sub("0", folded), word),)
-        return ((self._analyzer.word_stems(folded)[0], word),)
+            return MINOR + _DIGIT.sub("0", folded)
+        return self._analyzer.word_stems(folded)[0]
 
 
 def _is_number(word: str) -> bool:

@@ -1,8 +1,11 @@
 """The weight of each term, from one page alone: by frequency, by an analytic formula, or by a fuzzy system."""
 
+import heapq
+import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import compress, islice, takewhile
 from typing import Any
 
 from hyperslice.analysis.fuzzy import fuzzy_system
@@ -12,6 +15,7 @@ from hyperslice.core.options import check_choice
 from hyperslice.page.model import Page
 
 WEIGHTINGS = ("fuzzy", "analytic", "frequency")
+_POSITION_STEPS = 20
 _PLACES = 100  # a page is cut into so many parts for the position system
 
 
@@ -25,6 +29,7 @@ class Evidence:
         self._foreign = self._vocabulary.foreign_stop_terms(self._tokens)
         self.sequence = self._vocabulary.terms(tokens)
         self.counts = Counter(self.sequence)
+        self._by_count = _by_count(self.counts)
         self.title = Counter(self._vocabulary.terms(self._title_tokens))
         self.emphasis = Counter(self._vocabulary.terms(emphasised.split()))
 
@@ -36,10 +41,21 @@ class Evidence:
 
     def terms(self, *, minor: bool = False) -> list[str]:
         every = [*self.counts, *(term for term in self.title if term not in self.counts)]
-        return every if minor else self._major(every)
+        return every if minor else list(filter(self._is_major, every))
 
-    def _major(self, terms: Iterable[str]) -> list[str]:
-        return [term for term in terms if term[0] != MINOR and term not in self._foreign]
+    def _is_major(self, term: str) -> bool:
+        return term[0] != MINOR and term not in self._foreign
+
+    def leading_fuzzy_weights(self, count: int) -> dict[str, float]:
+        """The weights of every term that may be among the `count` heaviest. On a long page those are few."""
+        common = filter(self._is_major, self._by_count)
+        marked = filter(self._is_major, [*self.title, *(term for term in self.emphasis if term in self.counts)])
+        weighed = self.weigh("fuzzy", [*islice(common, 3 * count), *marked])
+        bar = min(heapq.nlargest(count, weighed.values()), default=0.0)
+        hopeful = [number for number, frequency in self._scale(self.counts).items() if _best_plain(frequency) >= bar]
+        least = min(hopeful, default=math.inf)
+        others = [term for term in takewhile(lambda term: self.counts[term] >= least, common) if term not in weighed]
+        return weighed | self.weigh("fuzzy", others) if others else weighed
 
     def weigh(self, weighting: str, terms: Iterable[str]) -> dict[str, float]:
         check_choice("weights", weighting, WEIGHTINGS)
@@ -67,42 +83,40 @@ class Evidence:
 
     def fuzzy_inputs(self, terms: Iterable[str]) -> dict[str, tuple[float, float, float, float]]:
         """For each term: frequency, title, emphasis and position, from 0 to 1, in steps that make results recur."""
-        frequency, title, emphasis = map(self._scaled, (self.counts, self.title, self.emphasis))
-        sums, counts = self._position_sums(), self.counts
+        counts, title, emphasis = self.counts, self.title, self.emphasis
+        frequency_of, title_of, emphasis_of = map(self._scale, (counts, title, emphasis))
         return {
             term: (
-                frequency.get(term, 0.0),
-                title.get(term, 0.0),
-                emphasis.get(term, 0.0),
-                round(20 * sums[term] / counts[term]) / 20 if term in sums else 0.0,
+                frequency_of[counts.get(term, 0)],
+                title_of[title.get(term, 0)],
+                emphasis_of[emphasis.get(term, 0)],
+                round(_POSITION_STEPS * total / counts.get(term, 1)) / _POSITION_STEPS,
             )
-            for term in terms
+            for term, total in self._position_sums(terms).items()
         }
 
-    def _scaled(self, counts: Counter[str]) -> dict[str, float]:
+    def _scale(self, counts: Counter[str]) -> dict[int, float]:
         """Each count over the largest. A minor term never sets the scale, or "the" would flatten every other."""
-        largest = max(map(counts.__getitem__, self._major(counts)), default=1)
-        steps = {count: min(1.0, round(count / largest, 2)) for count in set(counts.values())}
-        return {term: steps[count] for term, count in counts.items()}
+        commonest = next(filter(self._is_major, self._by_count if counts is self.counts else _by_count(counts)), "")
+        return {count: min(1.0, round(count / counts.get(commonest, 1), 2)) for count in {0, *counts.values()}}
 
-    def _position_sums(self) -> dict[str, float]:
-        sums, size = dict.fromkeys(self.counts, 0.0), len(self.sequence)
-        for part, position in enumerate(_positions()):
-            for term in self.sequence[-(-part * size // _PLACES) : -(-(part + 1) * size // _PLACES)]:
-                sums[term] += position
+    def _position_sums(self, terms: Iterable[str]) -> dict[str, float]:
+        sums, size = dict.fromkeys(terms, 0.0), len(self.sequence)
+        positions = _positions()
+        for place in compress(range(size), map(sums.__contains__, self.sequence)):
+            sums[self.sequence[place]] += positions[place * _PLACES // size]
         return sums
 
     def words(self, terms: Iterable[str]) -> dict[str, str]:
         """The commonest way in which the page writes each of these terms."""
-        wanted, found = set(terms), {}
-        for token, _ in [*self._tokens.most_common(), *((token, 0) for token in self._title_tokens)]:
-            for term, word in self._vocabulary.major[token]:
-                if term in wanted:
-                    wanted.remove(term)
-                    found[term] = word
-            if not wanted:
-                break
-        return found
+        tokens = sorted(
+            self._vocabulary.tokens_with(set(terms), self._tokens), key=self._tokens.__getitem__, reverse=True
+        )
+        return dict(pair for token in reversed(tokens + self._title_tokens) for pair in self._vocabulary.major[token])
+
+
+def _by_count(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=counts.__getitem__, reverse=True)
 
 
 def analytic_weight(frequency: float, title: float, emphasis: float, position: float) -> float:
@@ -114,12 +128,19 @@ def _positions() -> list[float]:
     return [fuzzy_system("position").infer((part + 0.5) / _PLACES) for part in range(_PLACES)]
 
 
+@cache
+def _best_plain(frequency: float) -> float:
+    """The most that a term of this frequency can weigh if it is neither in the title nor emphasised."""
+    infer = fuzzy_system("weight").infer
+    return max(infer(frequency, 0.0, 0.0, step / _POSITION_STEPS) for step in range(_POSITION_STEPS + 1))
+
+
 def key_terms(page: Page, *, weights: str = "fuzzy", count: int = 20, explain: bool = False) -> list[dict[str, Any]]:
     """The heaviest terms, as the page writes them. `explain` adds the criteria and the rules behind each weight."""
     evidence = Evidence.of(page)
-    weighed, counts = evidence.weigh(weights, evidence.terms()), evidence.counts
-    best = sorted(weighed, key=counts.__getitem__, reverse=True)
-    best = sorted(best, key=weighed.__getitem__, reverse=True)[:count]
+    weighed = evidence.leading_fuzzy_weights(count) if weights == "fuzzy" else evidence.weigh(weights, evidence.terms())
+    counts = evidence.counts
+    best = sorted(weighed, key=lambda term: (-weighed[term], -counts[term], term))[:count]
     words = evidence.words(best)
     records = [{"term": words[term], "weight": round(weighed[term], 4), "count": counts[term]} for term in best]
     if not explain:

@@ -8,14 +8,14 @@ import unicodedata
 from pathlib import Path
 
 from hyperslice.core.errors import SourceError, UsageError
-from hyperslice.core.settings import decode_saved_text
 from hyperslice.web.addresses import has_scheme, web_address
 from hyperslice.web.files import unreadable
+from hyperslice.web.lists import saved_lines
 
 _SOURCE_HEADER = re.compile(r"(\w+[ _-])?(source|url|uri|link|address|page|file|path|filename)s?([ _-]\w+)?")
 _LABEL_HEADER = re.compile(r"(\w+[ _-])?(labels?|class(es)?|categor(y|ies)|topics?|tags?)([ _-]\w+)?")
 _PAGE_FILE = re.compile(r".+\.([sx]?html?|xml|pdf|txt|md|warc|gz)|.*[/\\]", re.IGNORECASE)
-_INVISIBLE = " \t\u00a0\u200b\u200e\u200f\ufeff\x1a\0"
+_INVISIBLE = " \t\n\u00a0\u200b\u200e\u200f\ufeff\x1a\0"
 
 Row = tuple[int, list[str]]
 
@@ -26,14 +26,11 @@ def labelled_sources(path: Path) -> list[tuple[str, str]]:
         if path.is_dir():
             folders = sorted(entry for entry in path.iterdir() if entry.is_dir() and not entry.name.startswith("."))
             return [(str(folder.absolute()), unicodedata.normalize("NFC", folder.name)) for folder in folders]
-        data = path.read_bytes()
+        return _pairs("".join(saved_lines(io.BytesIO(path.read_bytes()))), path)
     except OSError as error:
         raise unreadable(error, str(path)) from None
-    text = decode_saved_text(data)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or "\0" in text.rstrip("\0"):
-        raise SourceError("unsupported", "not a table of sources and labels: save it as CSV, in UTF-8", str(path))
-    try:
-        return _pairs(text, path)
+    except SourceError as error:
+        raise SourceError(error.kind, str(error), str(path)) from None
     except csv.Error as error:
         raise SourceError("damaged", f"not a readable table: {error}", str(path)) from None
 
@@ -45,13 +42,13 @@ def _pairs(text: str, path: Path) -> list[tuple[str, str]]:
     pairs = []
     for line, cells in rows:
         source, label = (cells[at] if at < len(cells) else "" for at in (source_column, label_column))
+        label = " ".join(unicodedata.normalize("NFC", label).split())
         if _SOURCE_HEADER.fullmatch(source.lower()) and _LABEL_HEADER.fullmatch(label.lower()):
             continue  # the header again, where tables were joined
         if not source or not label:
             raise UsageError(
                 f"{path}, line {line}: {source or label or cells!r} has no {'label' if source else 'source'}"
             )
-        label = " ".join(unicodedata.normalize("NFC", label).split())
         pairs.append((_located(source, path), spellings.setdefault(label.casefold(), label)))
     return pairs
 

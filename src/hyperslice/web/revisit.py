@@ -30,9 +30,9 @@ _SECRET_PARAMETER = re.compile(
     r"|(^|[-_])(auth|key|code|sig|otp|jwt|sid|session|ticket|hash|hmac|pwd|pin|email)$"
 )
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{20,}")
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_HEXADECIMAL = re.compile(r"[0-9a-f]{24}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _BASE64 = re.compile(r"[\w-]{20,}", re.ASCII)
-_CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
+_CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]\d|\d[A-Za-z])")
 
 
 def is_private_name(url: str) -> bool:
@@ -49,7 +49,8 @@ def reason_to_skip(url: str, *, allow_private: bool = False) -> str | None:
         return "private host"
     parts = urlsplit(url)
     path = unquote(parts.path)
-    parameters = [(name.lower(), value) for name, value in parse_qsl(parts.query, keep_blank_values=True)]
+    pairs = parse_qsl(f"{parts.path.partition(';')[2]}&{parts.query}".replace(";", "&"), keep_blank_values=True)
+    parameters = [(name.lower(), value) for name, value in pairs]
     if _is_action(path.lower(), parameters) or _SURE_ACTION.search(host_of(url)):
         return "looks like an action"
     named_secret = any(_SECRET_PARAMETER.search(name) for name, _ in parameters)
@@ -67,4 +68,4 @@ def _is_action(path: str, parameters: list[tuple[str, str]]) -> bool:
 def _has_token(text: str) -> bool:
     """Whether some long run changes between cases and digits far more often than words do."""
     runs = _LONG_RUN.findall(text) + _BASE64.findall(text)
-    return bool(_UUID.search(text)) or any(len(_CLASS_CHANGE.findall(run)) >= len(run) / 4 for run in runs)
+    return bool(_HEXADECIMAL.search(text)) or any(len(_CLASS_CHANGE.findall(run)) >= len(run) / 4 for run in runs)
