@@ -7,7 +7,8 @@ globalThis.hypersliceBar ??= (label, undo) => {
     element.textContent = text;
     return element;
   };
-  const host = make("hyperslice-bar", "all: initial !important");
+  // Its height lets the last line scroll clear of the bar.
+  const host = make("hyperslice-bar", "all: initial !important; display: block !important; height: 80px !important");
   const bar = make(
     "div",
     `position: fixed; z-index: 2147483647; bottom: 20px; left: 50%; translate: -50%; display: flex; gap: 14px;

@@ -59,18 +59,19 @@ globalThis.hypersliceFilter ??= (() => {
       return UNSPACED.test(word) ? literal : `(?<!${WORD_CHARACTER})${literal}(?!${WORD_CHARACTER})`;
     });
     const pattern = new RegExp(alternatives.join("|"), "gu");
-    const highlights = new Map(); // one a frame
+    const ranges = new Highlight();
+    const views = new Set();
     for (const node of [...kept].flatMap((element) => [...textNodes(element)])) {
-      const view = node.ownerDocument.defaultView;
+      views.add(node.ownerDocument.defaultView);
       for (const match of node.data.matchAll(pattern)) {
         const range = node.ownerDocument.createRange();
         range.setStart(node, match.index);
         range.setEnd(node, match.index + match[0].length);
-        if (!highlights.has(view)) highlights.set(view, new view.Highlight());
-        highlights.get(view).add(range);
+        ranges.add(range);
       }
     }
-    for (const [view, ranges] of highlights) {
+    // Every frame gets every range, since Firefox gives a content script the top page's registry for each of them.
+    for (const view of views) {
       const registry = view.CSS.highlights;
       registry.set("hyperslice", ranges);
       reversals.push(() => registry.delete("hyperslice"));

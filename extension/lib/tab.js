@@ -17,8 +17,9 @@ export async function inTab(tabId, method, ...args) {
   return result;
 }
 
-/** As a user style sheet, it outranks the page's own rules and reaches into shadow trees. */
-export function addStyle(tabId) {
+/** A user style sheet outranks the page's rules and reaches into shadow trees, but Chromium takes no highlight from it. */
+export async function addStyle(tabId) {
   const target = { tabId, allFrames: true };
-  return chrome.scripting.insertCSS({ target, files: ["content/filter.css"], origin: "USER" });
+  await chrome.scripting.insertCSS({ target, files: ["content/filter.css"], origin: "USER" });
+  await chrome.scripting.insertCSS({ target, files: ["content/highlight.css"] });
 }

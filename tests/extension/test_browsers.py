@@ -135,6 +135,8 @@ def test_filter_tolerance_and_undo(browser, options, site):
     assert all(text in shown for text in ("Harbour guide", "Crossings", "The ferry leaves at nine.", "Dogs ride"))
     assert not any(text in shown for text in ("Home and news", "Loose words", "Tickets", "bakery", "Park the car"))
     assert page.value("[...CSS.highlights.get('hyperslice')].map(String)") == ["ferry", "ferries", "ferry"]
+    marked = "getComputedStyle(document.querySelector('b'), '::highlight(hyperslice)').backgroundColor"
+    assert page.value(marked) == "rgb(255, 224, 138)"
     assert (
         page.value("[...document.querySelectorAll('li')].map(li => getComputedStyle(li).display)") == ["list-item"] * 3
     )
@@ -190,6 +192,7 @@ def test_shadow_trees_frames_and_trees_that_no_parser_would_build(browser, optio
     popup.wait_for("#status", "Showing 4 parts")
 
     assert [page.shows(f"#{name}") for name in ("nested", "beside", "slotted", "other")] == [True, False, True, False]
+    assert page.value("[...CSS.highlights.get('hyperslice')].map(String)").count("otter") == 1
     for tree in ("querySelector('info-card').shadowRoot", "querySelector('iframe').contentDocument"):
         assert page.value(f"[...document.{tree}.querySelectorAll('p')].map(p => p.checkVisibility())") == [True, False]
 

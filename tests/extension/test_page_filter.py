@@ -38,6 +38,8 @@ def filtered(body, query, tolerance=0, language="en"):
             ["a", "b"],
         ),
         ("<div id=a>Take the <b>ferry</b>:<p>The ferry is red.</p></div>", ["a"]),
+        ("<nav><a>Ferry</a></nav><p id=a>A ferry.</p>", ["a"]),
+        ("<nav><a id=a>Ferry</a></nav><p>A bus.</p>", ["a"]),
         ("<p>Only buses.</p>", []),
     ],
 )

@@ -81,8 +81,9 @@ def disk(tmp_path_factory):
         (disk / name).write_text("<p>The anchor's password is swordfish.</p>")
     (disk / "manual/link.html").symlink_to(disk / "outside.html")
     (disk / "manual/día 1.md").write_text("# Anchors\n\nDrop the anchor in five metres of water.", "utf-16")
+    (disk / "manual/moved.html").write_text('<meta http-equiv="refresh" content="0; url=../outside.html"><p>Moved.</p>')
     (disk / "manual/index.html").write_text(
-        '<meta http-equiv="refresh" content="0; url=../outside.html"><p>All about the anchor and its chain.</p>'
+        "<p>All about the anchor and its chain.</p>"
         '<a href="../outside.html">anchor password</a><iframe src="../outside.html"></iframe>'
     )
     return disk
@@ -218,8 +219,10 @@ def test_nothing_outside_the_folder_is_read(session, disk):
     for url in (*(f"{disk}/{name}" for name in names), (disk / "outside.html").as_uri(), "../outside.html", "-", "@x"):
         assert "--allow-folder" in session.error("read", url=url)
     for url in (str(disk / "manual"), "index.html"):
-        assert "swordfish" not in session.call("find", query="anchor password", url=url)[1]
-    assert "swordfish" not in session.call("read", url="index.html")[1]
+        assert "its chain" in session.call("find", query="anchor chain", url=url)[1]
+    for url in (str(disk / "manual"), "index.html", "moved.html"):
+        for call in (partial(session.acall, "find", query="anchor password"), partial(session.acall, "read")):
+            assert "swordfish" not in str(session.portal.call(partial(call, url=url)))
     assert "not an http or https address" in session.error("rank", search="anchor", site=disk.as_uri())
 
 

@@ -35,6 +35,7 @@ def filter_page(resource: Resource, query: str, tolerance: int) -> dict[str, Any
     finder = TermFinder(parse_query(query), Analyzer(page.language))
     rows = {box.element for box in page.layout.cells}
     parts = _outermost(_whole(root, rows) for root in slice_page(page, finder, tolerance).roots)
+    parts = {part for part in parts if not _in_menu(part)} or parts
     kept = _outermost([*parts, *_context(page, parts), *(other for part in parts for other in _partners(part))])
     return {
         "keep": sorted(int(element.attr("data-n") or 0) for element in kept),
@@ -47,6 +48,10 @@ def _ancestry(element: object) -> Iterator[Element]:
     while isinstance(element, Element):
         yield element
         element = element.parent
+
+
+def _in_menu(element: Element) -> bool:
+    return any(above.tag == "nav" or above.attr("role") == "navigation" for above in _ancestry(element))
 
 
 def _outermost(elements: Iterable[Element]) -> set[Element]:
