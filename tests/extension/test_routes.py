@@ -76,6 +76,20 @@ def test_a_private_page_is_filtered_but_its_links_need_the_flag(server, serve):
     assert site.log == []
 
 
+def test_linked_pages_get_the_servers_cookies_and_the_open_page_is_not_fetched(serve, tmp_path):
+    site = serve(
+        {"/next": lambda request: request.reply(f"<p>The ferry is booked for {request.headers['Cookie']}.</p>")}
+    )
+    (tmp_path / "cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tuser\tme\n")
+    page = PAGE | {"url": site.url, "html": '<p>Your account</p><a href="/next">ferry</a>'}
+    with LiveServer(allow_private=True, fetch=FetchOptions(cookies=tmp_path / "cookies.txt")) as server:
+        headers = {"Authorization": f"Bearer {pair(server)}"}
+        assert (
+            b"booked for user=me" in server.ask("/api/extension/search", method="POST", headers=headers, body=page).body
+        )
+    assert "/" not in site.paths
+
+
 def test_a_code_works_once_and_not_late_or_after_many_guesses(monkeypatch):
     codes = PairingCode()
     assert not codes.redeem("")
