@@ -9,7 +9,7 @@ import pytest
 from hyperslice import FetchOptions, Progress, Record, SourceError, UsageError
 from hyperslice.core.resource import Resource
 from hyperslice.jobs.batch import map_pages
-from hyperslice.jobs.read import read as read_pages
+from hyperslice.jobs.read import read
 from hyperslice.web.sources import Source
 
 
@@ -44,18 +44,28 @@ def site_page(site, number):
 def test_the_template_is_dropped_from_the_first_pages_too_and_the_same_for_any_jobs():
     pages = [site_page(site, number) for number in range(150) for site in ("one", "two")]
     pages.insert(3, site_page("lone", 0))
-    records = list(read_pages(pages, fields="text"))
+    records = list(read(pages, fields="text"))
     assert [record["url"] for record in records] == [page.url for page in pages]
     assert [record["url"] for record in records if BLURB in record["text"]] == ["http://lone.example/0"]
     assert all(record["text"].count("tells of") == 4 for record in records)
-    assert list(read_pages(pages, fields="text", jobs=3)) == records
-    assert BLURB in next(read_pages(pages, template=False))["text"]
+    assert list(read(pages, fields="text", jobs=3)) == records
+    assert BLURB in next(read(pages, template=False))["text"]
 
 
 def test_many_other_sites_do_not_make_a_waiting_site_forgotten():
     others = [site_page(f"other{number}", 0) for number in range(300)]
-    records = list(read_pages([*(site_page("one", number) for number in range(6)), *others], fields="text"))
+    records = list(read([*(site_page("one", number) for number in range(6)), *others], fields="text"))
     assert [BLURB in record["text"] for record in records] == [False] * 6 + [True] * 300
+
+
+def test_each_named_folder_is_a_site_of_its_own(tmp_path):
+    for folder, blurb in (("one", BLURB), ("two", BLURB.replace("harbour", "ferry"))):
+        (tmp_path / folder).mkdir()
+        for number in range(40):
+            body = site_page(folder, number).body.replace(BLURB.encode(), blurb.encode())
+            (tmp_path / folder / f"{number}.html").write_bytes(body)
+    records = read([tmp_path / "one", tmp_path / "two"], fields="text")
+    assert ["weekdays" in record["text"] for record in records] == [False] * 80
 
 
 def test_order_is_kept_while_pages_are_fetched_at_once(serve):
@@ -128,7 +138,7 @@ def test_pages_before_a_fault_in_the_sources_are_delivered():
         yield from resources("a", "b")
         raise KeyError("the caller's own")
 
-    records = read_pages(faulty())
+    records = read(faulty())
     assert [next(records)["text"], next(records)["text"]] == ["a", "b"]
     with pytest.raises(KeyError):
         next(records)
@@ -152,7 +162,7 @@ def test_a_quick_refresh_is_a_redirect_and_a_slow_one_is_not(serve, tmp_path):
     routes |= {"/file": refresh(0, (tmp_path / "secret.html").as_uri())}
     routes |= {"/ping": refresh(0, "/pong"), "/pong": refresh(0, "/ping"), "/dead": refresh(0, "/gone")}
     site = serve(routes | {"/new": "<p>New home."})
-    quick, slow, own, file, loop, _, dead = read_pages([site.url + path[1:] for path in routes])
+    quick, slow, own, file, loop, _, dead = read([site.url + path[1:] for path in routes])
     assert (quick["text"], quick["url"], quick["redirected_from"]) == (
         "New home.",
         site.url + "new",
@@ -193,7 +203,7 @@ def test_a_file_redirects_only_to_another_page_on_the_disk(serve, tmp_path):
         (tmp_path / name).write_text(text)
     for name, target in targets.items():
         (tmp_path / name).write_text(refresh(0, target))
-    records = read_pages([tmp_path / name for name in targets], template=False)
+    records = read([tmp_path / name for name in targets], template=False)
     assert [record["text"] for record in records] == ["New home.", "Moved along.", "Moved along."]
     assert site.paths == []
 
@@ -210,7 +220,7 @@ def test_a_frameset_is_read_with_its_frames(serve):
         }
     )
     with pytest.warns(UserWarning, match="gone was left out: HTTP 404"):
-        page, hollow = read_pages([site.url, site.url + "hollow"], fetch=FetchOptions(cache=False))
+        page, hollow = read([site.url, site.url + "hollow"], fetch=FetchOptions(cache=False))
     assert (page["url"], page["title"]) == (site.url, "Harbour")
     assert page["markdown"].strip() == f"{BLURB} See [the fees]({site.url}in/fees)."
     assert "/in/advert" not in site.paths

@@ -7,7 +7,7 @@ import pytest
 
 from hyperslice import FetchOptions, UsageError
 from hyperslice.core.resource import Resource
-from hyperslice.jobs.read import read as read_pages
+from hyperslice.jobs.read import read
 from hyperslice.web.browser import Browser, find_chromium
 from hyperslice.web.fetcher import Fetcher
 
@@ -24,8 +24,8 @@ def shell(script):
     return f'<noscript>Enable JavaScript.</noscript><div id="root"></div><script type="module">{script}</script>'
 
 
-def read(urls, **options):
-    return list(read_pages(urls, template=False, fetch=FetchOptions(render=True, **options)))
+def rendered(urls, **options):
+    return list(read(urls, template=False, fetch=FetchOptions(render=True, **options)))
 
 
 def test_script_built_pages(serve):
@@ -46,7 +46,7 @@ def test_script_built_pages(serve):
             ),
         }
     )
-    records = read([site.url + name for name in ("app#/route", "timer", "shadow", "korean")])
+    records = rendered([site.url + name for name in ("app#/route", "timer", "shadow", "korean")])
     expected = [f"{TEXT} visit=1#/route é", TEXT, f"{TEXT} light", f"{TEXT} 항구"]
     assert [record.get("text", record) for record in records] == expected
     assert site.paths.count("/app") == 1
@@ -66,7 +66,9 @@ def test_redirects_by_script(serve):
             "/loop": shell("location = '/loop?' + Math.random()"),
         }
     )
-    old, closed, gate, loop = read([site.url + name for name in ("old", "to-closed", "gate", "loop")], max_redirects=2)
+    old, closed, gate, loop = rendered(
+        [site.url + name for name in ("old", "to-closed", "gate", "loop")], max_redirects=2
+    )
     assert (old["url"], old["text"]) == (site.url + "new", TEXT)
     assert gate["text"] == TEXT
     assert (closed["error_kind"], loop["error_kind"]) == ("robots", "limit")
@@ -82,7 +84,7 @@ def test_limits_hold_in_the_browser(serve):
             "/big": "x" * 30_000,
         }
     )
-    spin, grow, greedy = read(
+    spin, grow, greedy = rendered(
         [site.url + name for name in ("spin", "grow", "greedy")], timeout=6, max_html_bytes=20_000
     )
     assert (spin["error_kind"], grow["error_kind"], greedy["text"]) == ("timeout", "limit", TEXT)
@@ -138,4 +140,4 @@ def test_a_page_cannot_use_the_login_for_another_site(serve, run):
 
 def test_a_missing_browser_is_named(serve):
     with pytest.raises(UsageError, match="no-such-browser, which is not a program"):
-        read([serve({"/": "<p>x"}).url], chromium="no-such-browser")
+        rendered([serve({"/": "<p>x"}).url], chromium="no-such-browser")

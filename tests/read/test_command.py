@@ -52,6 +52,11 @@ def test_standard_input_as_a_page_and_as_a_list(run, page):
     assert run("read", "@-", "--fields", "title", input=f"{page}\r\n").stdout == "# Ferry times\n"
 
 
+def test_a_piped_warc_is_not_taken_for_a_page(run):
+    done = run("read", "-", input="WARC/1.1\r\nWARC-Type: warcinfo\r\n")
+    assert (done.returncode, done.stderr) == (3, "hyperslice: standard input: a WARC file must be named, not piped\n")
+
+
 def test_encoding_overrules_the_page(run, page):
     page.write_bytes('<meta charset="utf-8"><p>Причал'.encode("koi8-r"))
     assert run("read", page, "--encoding", "koi8-r", "--fields", "text").stdout == "Причал\n"

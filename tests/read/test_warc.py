@@ -5,7 +5,7 @@ import random
 import pytest
 
 from hyperslice import FetchOptions, SourceError
-from hyperslice.jobs.read import read as read_pages
+from hyperslice.jobs.read import read
 from hyperslice.web.warc import warc_pages
 
 pytest.importorskip("fastwarc", reason="the warc extra is not installed")
@@ -54,7 +54,7 @@ def test_pages_are_decoded_and_other_records_are_passed_over(tmp_path, packing):
         record("four", b"<p>stored decoded", Transfer_Encoding="chunked", Content_Encoding="gzip"),
     ]
     (tmp_path / "unnamed").write_bytes(PACKINGS[packing](records))
-    assert [page.get("text") for page in read_pages(tmp_path / "unnamed")] == [
+    assert [page.get("text") for page in read(tmp_path / "unnamed")] == [
         "한국어",
         "two",
         "three",
@@ -93,7 +93,7 @@ def test_an_archive_is_read_offline(tmp_path, serve):
     site = serve({"/": "<p>live"})
     body = f'<meta http-equiv="refresh" content="0;url={site.url}"><p>archived'
     (tmp_path / "a.warc").write_bytes(record("one", body.encode()))
-    assert [page["text"] for page in read_pages(tmp_path / "a.warc")] == ["archived"]
+    assert [page["text"] for page in read(tmp_path / "a.warc")] == ["archived"]
     assert site.paths == []
 
 

@@ -1,6 +1,7 @@
 """What the commands that take many pages share: options, the progress bar, Ctrl-C and the exit status."""
 
 import functools
+import os
 import sys
 from collections.abc import AsyncGenerator, Callable
 from typing import Any
@@ -46,4 +47,8 @@ def run_batch(events: AsyncGenerator[Event, None], write: Callable[[dict[str, An
     from hyperslice.jobs.page_task import COLLECTION_THRESHOLD
 
     gc.set_threshold(COLLECTION_THRESHOLD)
-    return asyncio.run(BatchRun(events, write, show_bar=sys.stderr.isatty()).run())
+    try:
+        return asyncio.run(BatchRun(events, write, show_bar=sys.stderr.isatty()).run())
+    except BrokenPipeError:  # the reader, such as head, has what it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -219,22 +219,22 @@ class _Batch:
                 self._opening.append(task)
 
     def _hold(self, page: Opened) -> None:
-        if self._templates is not None and page.task and page.outline:
-            self._templates.add(page.task.resource.url, page.outline)
+        if self._templates is not None and page.outline:
+            self._templates.add(page.site, page.outline)
         self._held.append(page)
         self._held_bytes += page.size
         while self._held and self._may_release(self._held[0]):
             self._release()
 
     def _may_release(self, page: Opened) -> bool:
-        if self._templates is None or page.task is None or self._templates.is_final(page.task.resource.url):
+        if self._templates is None or page.task is None or self._templates.is_final(page.site):
             return True
         return len(self._held) > LEARNING_PAGES or self._held_bytes - page.size > _LEARNING_BYTES
 
     def _release(self) -> None:
         page = self._held.popleft()
         self._held_bytes -= page.size
-        template = self._templates.of(page.task.resource.url) if self._templates is not None and page.task else None
+        template = self._templates.of(page.site) if self._templates is not None and page.task else None
         self._finishing.append(self._start(self._opener.finish(page, template)))
 
     def _start(self, coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

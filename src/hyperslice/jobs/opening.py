@@ -28,6 +28,7 @@ _RECENT_SITES = 1000
 @dataclass(slots=True)
 class Opened:
     source: Source
+    site: str = ""
     size: int = 0
     private: bool = False
     record: dict[str, Any] | None = None
@@ -110,9 +111,9 @@ class Opener:
 
     async def _examine(self, page: Opened, resource: Resource, source: Source, alone: bool) -> Outcome:
         """Run the page's first task, again with its frames if it has some, and note the outcome in `page`."""
-        page.private = resource.private
+        page.private, page.site = resource.private, source.folder or site_key(resource.url)
         self._weigh(page, resource)
-        task = self._first_task(resource, follow=source.is_remote or source.path is not None, alone=alone)
+        task = self._first_task(resource, page.site, follow=source.is_remote or source.path is not None, alone=alone)
         while True:
             outcome = await self._pool.run(task)
             if outcome.redirect and not self._may_follow(outcome.redirect, resource):
@@ -125,14 +126,13 @@ class Opener:
                 page.task = None if outcome.outline is None else task
                 return outcome
 
-    def _first_task(self, resource: Resource, *, follow: bool, alone: bool) -> PageTask:
+    def _first_task(self, resource: Resource, site: str, *, follow: bool, alone: bool) -> PageTask:
         task = replace(self._blank, resource=resource, follow=follow)
         if self._templates is None or alone:
             return task
-        if self._templates.is_final(resource.url):
-            return replace(task, template=self._templates.of(resource.url))
+        if self._templates.is_final(site):
+            return replace(task, template=self._templates.of(site))
         # A site's first page may be its only one, and then a record made now saves parsing it again.
-        site = site_key(resource.url)
         first = site not in self._recent_sites
         if len(self._recent_sites) > _RECENT_SITES:
             self._recent_sites.clear()

@@ -1,10 +1,13 @@
 """The templates of a batch's sites, kept so that no record depends on when its page was fetched or parsed."""
 
+from dataclasses import replace
+
 from hyperslice.page.template import Outline, SiteTemplate, Templates, site_key
 
 LEARNING_PAGES = 256
 """How many pages may come after one that waits for its site's template."""
 _MOST_FINAL = 500
+_ANY_PAGE = "http://site/"  # each site has a Templates of its own, in which all its pages go by this address
 
 
 class SiteTemplates:
@@ -18,21 +21,21 @@ class SiteTemplates:
         self._final: dict[str, SiteTemplate | None] = {}
         self._learning: dict[str, Templates] = {}
 
-    def add(self, url: str, outline: Outline) -> None:
-        if (site := site_key(url)) in self._final:
+    def add(self, site: str, outline: Outline) -> None:
+        if site in self._final:
             return
         templates = self._learning.pop(site, None) or Templates()
-        templates.add(outline)
-        if templates.full(url) and len(self._final) < _MOST_FINAL:
-            self._final[site] = templates.of(url)
+        templates.add(replace(outline, site=site_key(_ANY_PAGE)))
+        if templates.full(_ANY_PAGE) and len(self._final) < _MOST_FINAL:
+            self._final[site] = templates.of(_ANY_PAGE)
         else:
             self._learning[site] = templates
             if len(self._learning) > LEARNING_PAGES + 1:
                 del self._learning[next(iter(self._learning))]
 
-    def is_final(self, url: str) -> bool:
-        return site_key(url) in self._final
+    def is_final(self, site: str) -> bool:
+        return site in self._final
 
-    def of(self, url: str) -> SiteTemplate | None:
-        templates = self._learning.get(site_key(url))
-        return templates.of(url) if templates else self._final.get(site_key(url))
+    def of(self, site: str) -> SiteTemplate | None:
+        templates = self._learning.get(site)
+        return templates.of(_ANY_PAGE) if templates else self._final.get(site)

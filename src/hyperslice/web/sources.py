@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -16,6 +17,7 @@ from hyperslice.web import files
 from hyperslice.web.addresses import has_scheme, web_address
 
 STDIN_URL = "file:///dev/stdin"
+_MOST_COUNTED = 100_000  # counting more would delay the start
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class Source:
     """Set for a page that is already in memory, or that is known to be unreadable."""
     led_private: bool | None = None
     """None for an address that the user named. For one that a resource led to, that resource's `private`."""
+    folder: str | None = None
+    """The named folder that it was found in, whose pages make one site."""
     options: FetchOptions = field(default=FetchOptions(), repr=False, compare=False)
 
     @property
@@ -86,9 +90,10 @@ def count_sources(sources: Sources, *, allow_files: bool = True) -> int | None:
         return None
     counter = _Counter(FetchOptions(), allow_files)
     try:
-        return sum(1 for source in sources for _ in counter.expand(source))
+        count = sum(1 for _ in islice(chain.from_iterable(map(counter.expand, sources)), _MOST_COUNTED))
     except _Uncountable:
         return None
+    return count if count < _MOST_COUNTED else None
 
 
 def _local_path(text: str) -> str | None:
@@ -158,11 +163,11 @@ class _Expander:
         else:
             yield self._stream(path, path, files.file_url(path))
 
-    def _file(self, path: str) -> Iterator[Source]:
+    def _file(self, path: str, folder: str | None = None) -> Iterator[Source]:
         if files.is_warc(path):
             yield from self._or_empty(self._warc(path), path, "the WARC file holds no pages")
         else:
-            yield Source(path, files.file_url(path), path, options=self.options)
+            yield Source(path, files.file_url(path), path, folder=folder, options=self.options)
 
     def _folder(self, path: str) -> Iterator[Source]:
         from hyperslice.storage.crawl_folder import is_crawl_folder
@@ -171,7 +176,7 @@ class _Expander:
             yield from self._crawled(path)
         else:
             for member in files.folder_files(path):
-                yield from self._file(member)
+                yield from self._file(member, os.path.abspath(path))
 
     def _crawled(self, path: str) -> Iterator[Source]:
         from hyperslice.storage.crawl_folder import stored_resources
@@ -190,9 +195,12 @@ class _Expander:
     def _stream(self, name: str, file: str | int, url: str) -> Source:
         """Standard input or a pipe, which can be read only once."""
         try:
-            return Source(name, url, content=files.read_file(file, url, self.options))
+            resource = files.read_file(file, url, self.options)
         except SourceError as error:
             return _failed(name, error)
+        if resource.body.startswith(b"WARC/1."):
+            return _failed(name, SourceError("unsupported", "a WARC file must be named, not piped", url))
+        return Source(name, url, content=resource)
 
     def _listed(self, path: str) -> Iterator[Source]:
         from hyperslice.web.lists import list_entries
