@@ -31,7 +31,7 @@ from aiohttp import web
 QUESTION = "harbour ferry"
 WORDS = [f"{a}{b}{c}" for a in ("ba", "co", "di", "fu", "le", "mo", "ra") for b in "lmnrstv" for c in ("a", "en", "or")]
 ALLOWED_OVERRUN = 1.0
-ALLOWED_GROWTH_MB = 15
+ALLOWED_GROWTH_MB = 5  # over the last two fifths of the searches, when the allocator has warmed up
 
 
 @cache
@@ -161,7 +161,7 @@ async def memory(client, sites, server, arguments) -> bool:
         sizes.append(server.memory_info().rss / 1e6)
     steps = ", ".join(f"{size:.0f} MB after {step * n}" for n, size in enumerate(sizes, 1))
     print(f"memory: {steps}; {server.num_threads()} threads and {len(server.net_connections())} sockets are left")
-    return sizes[-1] - sizes[0] <= ALLOWED_GROWTH_MB
+    return sizes[-1] - sizes[-3] <= ALLOWED_GROWTH_MB
 
 
 async def measure(part, sites, arguments) -> bool:

@@ -50,3 +50,9 @@ def test_a_bad_option_is_named_in_one_line(run, option, value):
     done = run("serve", option, value)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert option in done.stderr
+
+
+def test_a_missing_cookie_file_stops_the_server_at_once(run, tmp_path):
+    done = run("serve", "--port", 0, "--cookies", tmp_path / "cookies.txt")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cookies.txt" in done.stderr

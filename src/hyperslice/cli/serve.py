@@ -15,7 +15,7 @@ _DEFAULT = Limits()
 
 @click.command("serve", cls=Command, short_help="Run the web page and its HTTP API.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="0 takes a free one.  [default: 8765]"
+    "--port", type=click.IntRange(0, 65535), default=8765, metavar="N", show_default=True, help="0 takes a free one."
 )
 @click.option(
     "--host",

@@ -105,6 +105,7 @@ class _Search(Response):
         self._id = secrets.token_urlsafe(12)
         self._started = time.monotonic()
         self._begun = False
+        self._rendered: dict[tuple[str, str], str] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._service.slot():
@@ -206,8 +207,12 @@ class _Search(Response):
         return described
 
     def _fragment_html(self, fragment: Fragment) -> str:
-        named = [source for source in self._sources if isinstance(source, str)]
-        return shown_html(self._service, fragment_html(fragment, images=True), page=fragment.page, named=named)
+        key = fragment.page, fragment.markdown
+        if key not in self._rendered:  # most of the final fragments have been sent before
+            named = [source for source in self._sources if isinstance(source, str)]
+            html = fragment_html(fragment, images=True)
+            self._rendered[key] = shown_html(self._service, html, page=fragment.page, named=named)
+        return self._rendered[key]
 
 
 def _reports(result: FindResult) -> dict[str, str]:

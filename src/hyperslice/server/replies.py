@@ -73,6 +73,8 @@ async def json_body(request: Request, limit: int = 100_000) -> dict[str, Any]:
             if len(body) > limit:
                 raise Refusal(413, "limit", f"the request's body is over {limit:,} bytes")
         data = json.loads(body)
+    except json.JSONDecodeError as error:
+        raise UsageError(f"the request's body is not JSON: {error}") from None
     except (ValueError, RecursionError, ClientDisconnect):
         data = None
     if not isinstance(data, dict):

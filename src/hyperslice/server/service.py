@@ -14,6 +14,7 @@ from hyperslice.server.replies import Refusal
 from hyperslice.storage.profiles import profile_path
 from hyperslice.web import guard
 from hyperslice.web.addresses import web_address
+from hyperslice.web.cookies import read_cookies
 from hyperslice.web.hosts import Hosts
 
 _LAST_SECONDS = 1.0
@@ -22,6 +23,8 @@ _LAST_SECONDS = 1.0
 class Service:
     def __init__(self, options: ServerOptions) -> None:
         self.fetch = replace(options.fetch, allow_private=options.allow_private, allow_files=False)
+        if self.fetch.cookies:
+            read_cookies(self.fetch.cookies)  # a bad file should stop the server now, not fail each search
         self.limits = options.limits
         self.profile = profile_path(options.profile)
         self.hosts = Hosts()

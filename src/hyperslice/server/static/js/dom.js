@@ -34,6 +34,9 @@ export function svg(selector, attributes, ...children) {
 export function prose(html) {
   const element = el("div.prose", { dir: "auto" });
   element.innerHTML = passagePolicy ? passagePolicy.createHTML(html) : html;
+  for (const image of element.querySelectorAll("img")) {
+    image.addEventListener("error", () => image.replaceWith(image.alt && el("span.faint", `[Image: ${image.alt}]`)));
+  }
   return element;
 }
 

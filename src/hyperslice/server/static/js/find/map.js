@@ -116,7 +116,7 @@ function nameNodes(nodes) {
   for (const part of nodes.flatMap(partsOf)) uses.set(part, (uses.get(part) ?? 0) + 1);
   for (const node of nodes) {
     const own = partsOf(node).filter((part) => uses.get(part) <= Math.max(1, nodes.length / 3));
-    node.name = own.join(" – ") || node.page.title || shortAddress(node.page.url);
+    node.name = own.join(" – ") || partsOf(node)[0] || shortAddress(node.page.url);
   }
 }
 

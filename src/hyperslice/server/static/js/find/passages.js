@@ -8,6 +8,7 @@ import { keyOf } from "./search.js";
 
 const LONG = 4000; // characters beyond which a passage in the list is folded
 const BATCH = 100; // an exact slice of a large site may have thousands of passages
+const REASONS = 6;
 const EASE = { duration: 320, easing: "cubic-bezier(.2, .7, .2, 1)" };
 
 export function placeBadge(place) {
@@ -132,8 +133,9 @@ function passageBody(fragment) {
 }
 
 function reasons({ score, why }) {
-  const parts = Object.entries({ score, ...why }).filter(([, value]) => value);
-  return el("ul.chips.why", parts.map(([name, value]) => el("li", `${name.replaceAll("_", " ")} ${value.toFixed(2)}`)));
+  const weightiest = Object.entries(why).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).slice(0, REASONS);
+  const chips = weightiest.map(([name, value]) => el("li", `${name} ${value < 0 ? "" : "+"}${value.toFixed(1)}`));
+  return el("ul.chips.why", el("li", el("strong", `score ${score.toFixed(1)}`)), chips);
 }
 
 function pageCard(fragments) {
