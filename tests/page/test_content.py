@@ -120,3 +120,8 @@ def test_a_page_of_links_is_its_own_content():
 def test_a_shop_that_calls_itself_an_article_keeps_its_goods():
     goods = "".join(f'<li><h3><a href="/{n}">Rope, {n} metres</a></h3><span>£{n}.50</span>' for n in range(15))
     assert "Rope, 14 metres" in framed(f"<ul>{goods}</ul><div>{FIRST}{SECOND}</div>", head=ARTICLE).text()
+
+
+def test_a_long_thread_with_a_wordy_question_keeps_its_replies():
+    posts = "".join(f'<div class="comment"><b>Reader {n}</b><p>Reply {n}. {THIRD}</p></div>' for n in range(20))
+    assert "Reply 19." in framed(f'<div>{FIRST}{SECOND}</div><div class="comments">{posts}</div>').text()

@@ -109,6 +109,11 @@ def test_plain_text():
     assert [link.url for link in page.links] == ["http://x/a"]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_colour_codes_and_padding_are_not_text(name):
+    assert read("The \x1b[32mwall\x1b[0m stands.\x00", "text/plain", name).text() == "The wall stands."
+
+
 def test_markdown_source():
     page = read("---\ntitle: 'Tides'\ndate: 2020-01-02\n---\n## High water\n\nSee [b](b.md).\n", name="a.md")
     assert (page.title, page.metadata.published, page.blocks[1].anchor) == ("Tides", "2020-01-02", "high-water")

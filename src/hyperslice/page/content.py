@@ -17,6 +17,7 @@ from hyperslice.page.survey import Survey, holds, outwards
 OUTSIDE = "outside the content"
 
 _SHORTEST_TEXT = 350  # characters of prose
+_LONGEST_QUESTION = 1000  # a longer text with many comments is an article
 _DOMINANT = 0.6  # the share of a page's prose that makes one text the whole content
 _DOMINANT_IN_ARTICLE = 0.25  # the same, where the page calls itself an article
 _FEW_LINKS = 0.3  # the share of link text under which a box can be prose
@@ -98,7 +99,7 @@ class _Chooser:
         self.keep_something()
 
     def clear_bodies(self) -> None:
-        """Nothing around the main text is furniture, whatever it is called. If that text is comments, all are."""
+        """Nothing around the main text is furniture, whatever it is called. A page of comments is a discussion."""
         around: set[Box] = set()
         for body in self.survey.bodies:
             for box in outwards(body):
@@ -110,6 +111,11 @@ class _Chooser:
             around = {box for box in around if self.survey.holds_title(box) or self.survey.prose(box) > 1500}
         for box in around:
             if self.hints.pop(box, None) == "comments" and not self.survey.holds_title(box):
+                self.genre = "discussion"
+        if self.genre in ("published", "plain") and not self.is_small:
+            replies = (self.survey.prose(box) for box, hint in self.hints.items() if hint == "comments")
+            is_short = self.survey.body_prose < _LONGEST_QUESTION
+            if is_short and max(replies, default=0) > 0.6 * self.survey.prose(self.survey.whole):
                 self.genre = "discussion"
         if self.genre == "discussion":
             self.forget("comments")

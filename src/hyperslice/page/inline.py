@@ -3,17 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from hyperslice.page.blocks import Layout
 from hyperslice.page.dom import Element
 from hyperslice.page.images import image_source
 from hyperslice.page.links import Addresses
+from hyperslice.page.plain import markdown_parser
 from hyperslice.page.walk import LINE_BREAK, tidy, without_invisibles
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _PUNCTUATION = re.compile(
     r"[\\`*\[\]]|<(?=[^\s\d=]|[\d=][^\s<]*@|\Z)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~|\Z)|(?<![^~])~"
@@ -215,14 +211,7 @@ def _marked_up(runs: list[_Run]) -> str:
 
 def _shown(markdown: str) -> str:
     """The characters that a renderer shows."""
-    return "".join(token.content for token in _renderer().parseInline(markdown)[0].children or ())
-
-
-@cache
-def _renderer() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").enable("strikethrough")
+    return "".join(token.content for token in markdown_parser().parseInline(markdown)[0].children or ())
 
 
 def _span_ends(runs: list[_Run]) -> list[dict[tuple[str, str], int]]:

@@ -2,6 +2,11 @@
 
 import html
 import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _PARAGRAPH_BREAK = re.compile(r"\n(?:[ \t\f]*\n)+")
 _UNDERLINED = re.compile(r"(?:[=*#-]{3,}\n)?([^\n]{1,100})\n([=~^*#-])\2{2,}[ \t]*(?:\n|\Z)")
@@ -9,16 +14,27 @@ _ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")
 _MARKDOWN_SIGNS = re.compile(r"\A# \S.*\n(?s:.*?)^(?:[-*] \[.+\]\(\S+\)|```)", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(\w[\w-]*:(?s:.*?))\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^(title|description|author|date|language|lang):[ \t]*[\"']?(.*?)[\"']?$", re.MULTILINE)
+_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|\x00")
 _LONGEST_PARAGRAPH = 40  # lines: text with no blank line for longer than this has a paragraph a line
 
 
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+@cache
+def markdown_parser() -> "MarkdownIt":
+    """For the dialect that we read and write."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.parse("a")  # it compiles its rules on first use, which threads must not do at once
+    return parser
+
+
+def _cleaned(text: str) -> str:
+    return _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def looks_like_markdown(text: str) -> bool:
     """Servers call Markdown plain text, llms.txt above all."""
-    return bool(_MARKDOWN_SIGNS.match(_unix_lines(text[:5000])))
+    return bool(_MARKDOWN_SIGNS.match(_cleaned(text[:5000])))
 
 
 def linked(text: str) -> str:
@@ -33,7 +49,7 @@ def linked(text: str) -> str:
 
 def text_html(text: str) -> str:
     parts = []
-    for paragraph in _PARAGRAPH_BREAK.split(_unix_lines(text).strip("\n")):
+    for paragraph in _PARAGRAPH_BREAK.split(_cleaned(text).strip("\n")):
         if heading := _UNDERLINED.match(paragraph):
             level = {"=": 1, "*": 1, "#": 1, "-": 2}.get(heading[2], 3)
             parts.append(f"<h{level}>{html.escape(heading[1])}</h{level}>")
@@ -48,15 +64,13 @@ def text_html(text: str) -> str:
 
 def markdown_source_html(text: str) -> str:
     """Headings get the ids that GitHub gives them, and the plain fields of front matter become meta tags."""
-    from markdown_it import MarkdownIt
-
-    text, head = _unix_lines(text), []
+    text, head = _cleaned(text), []
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         for name, value in _FIELD.findall(front[1]):
             name, value = "language" if name == "lang" else name, html.escape(value)
             head.append(f"<title>{value}</title>" if name == "title" else f'<meta name="{name}" content="{value}">')
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = markdown_parser()
     tokens = parser.parse(text)
     used: dict[str, int] = {}
     for index, token in enumerate(tokens):

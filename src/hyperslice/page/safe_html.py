@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import nh3
 
 from hyperslice.page.dom import Element
+from hyperslice.page.plain import markdown_parser
 
 if TYPE_CHECKING:
     from hyperslice.page.model import Page
@@ -45,6 +46,4 @@ def element_html(page: "Page", element: Element) -> str:
 
 
 def markdown_html(markdown: str) -> str:
-    from markdown_it import MarkdownIt
-
-    return _clean(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown), None)
+    return _clean(markdown_parser().render(markdown), None)
