@@ -61,10 +61,13 @@ class BestFirst(LinkOrder):
         scores = {index: topic.passage_score(text) for index, text in blocks.items()}
         for link in links:
             block = near = 0.0
+            in_content = link.block is not None and page.blocks[link.block].dropped is None
             if link.block is not None and (block := scores[link.block]):
                 before, _, after = blocks[link.block].partition(link.text or " ")
                 near = topic.passage_score(f"{before[-_NEAR_CHARACTERS:]} {after[:_NEAR_CHARACTERS]}")
-            clues.append((*self._named(link.text or link.title, address_name(link.url)), block, near))
+            clues.append(
+                (*self._named(link.text or link.title, address_name(link.url)), block, near, float(in_content))
+            )
         return clues
 
     def _named(self, *names: str) -> tuple[float, float, float]:
@@ -72,7 +75,7 @@ class BestFirst(LinkOrder):
         return max(map(self.topic.name_score, names)), max(map(self.topic.approach_score, names)), float(not known)
 
     def address_clue(self, url: str) -> Clue | None:
-        clue = (*self._named(address_name(url)), 0.0, 0.0)
+        clue = (*self._named(address_name(url)), 0.0, 0.0, 0.0)
         return clue if self.is_promising(clue) else None
 
     def is_promising(self, clue: Clue) -> bool:
@@ -94,15 +97,18 @@ class BestFirst(LinkOrder):
 
     def rank(self, url: str, clue: Clue, origin: Origin, known: Evidence | None) -> tuple[float, Evidence]:
         pages, relevant, name, broader, block, near, depth = known or (0, 0, 0, 0, 0, 0, origin.depth)
-        pages, relevant, depth = pages + 1, relevant + origin.weight, min(depth, origin.depth)
-        name, broader, block, near = max(name, clue[0]), max(broader, clue[1]), block + clue[3], near + clue[4]
+        named, above, unknown, in_block, beside, in_content = clue
+        # A menu says the same on every page, so only the first sightings of its links are evidence.
+        say = 1 if in_content else 1 / (1 + pages) ** 4
+        pages, relevant, depth = pages + say, relevant + say * origin.weight, min(depth, origin.depth)
+        name, broader, block, near = max(name, named), max(broader, above), block + say * in_block, near + say * beside
         mean = relevant / (pages + 0.5)
         odds = (
             WEIGHTS["start"]
             + WEIGHTS["name"] * name
             + WEIGHTS["broader"] * broader
             + (WEIGHTS["block"] * block + WEIGHTS["near"] * near) / pages
-            + (WEIGHTS["mean"] + WEIGHTS["unknown"] * clue[2]) * mean
+            + (WEIGHTS["mean"] + WEIGHTS["unknown"] * unknown) * mean
             + WEIGHTS["for"] * math.log(1 + relevant)
             - WEIGHTS["against"] * math.log(1 + max(0, pages - relevant))
             - WEIGHTS["depth"] * min(depth, 10)

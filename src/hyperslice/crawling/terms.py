@@ -55,7 +55,7 @@ def _singular(word: str) -> str:
     """Not always a real word, but the same for a noun and its regular plural."""
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui":
         word = word[:-1]
-    if len(word) > 4 and word.endswith("ie"):
+    if len(word) > 3 and word.endswith("ie"):
         return word[:-2] + "y"
     return word[:-1] if len(word) > 3 and word.endswith(("che", "she", "sse", "xe", "oe", "use")) else word
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.options import check_choice
 from hyperslice.lexicon.senses import Lexicon, Sense
-from hyperslice.lexicon.widen import Found, broader_words, choose_senses, widen
+from hyperslice.lexicon.widen import Context, Found, broader_words, choose_senses, share_of, widen
 from hyperslice.text.terms import Analyzer
 from hyperslice.text.words import WORD, fold
 
@@ -17,6 +18,7 @@ EXPAND_MODES = ("auto", "none", "synonyms", "hyponyms", "ontology")
 _TOKEN = re.compile(rf"(?P<word>(?:{WORD.pattern})(?:[-'.](?:{WORD.pattern}))*)(?:#(?P<sense>\d{{1,4}})\b)?")
 _LONGEST_PHRASE = 5
 _LEAST_WEIGHT = 0.1
+_RIVAL_SHARE = 0.12
 _MOST_CHARACTERS = 2000
 
 
@@ -30,6 +32,8 @@ class Concept:
     senses: list[Sense] = field(default_factory=list)
     chosen: list[int] = field(default_factory=list)
     """The senses that were expanded, counted from 1."""
+    doubtful: bool = False
+    """Another sense is common too, and the user did not choose."""
     terms: dict[str, float] = field(default_factory=dict)
     relations: dict[str, str] = field(default_factory=dict)
     """For each term, how it was reached: topic, synonym, kind, derived, domain, definition or ontology."""
@@ -83,15 +87,10 @@ def expand_topic(
     expansion = Expansion(analyzer.language)
     lexicon = None if mode == "none" else _open_lexicon(expansion, thesaurus)
     for group, alternative in enumerate(re.split("[,;，、]", text)):
-        for concept in _concepts(alternative, group, lexicon, analyzer):
-            expansion.concepts.append(concept)
-            if lexicon and concept.senses and mode != "ontology":
-                picked = [concept.senses[number - 1] for number in concept.chosen]
-                picked = picked or choose_senses(lexicon, concept.word, concept.senses, text, analyzer)
-                concept.chosen = [concept.senses.index(sense) + 1 for sense in picked]
-                concept.add(widen(lexicon, picked, mode), analyzer)
-                if mode == "auto":
-                    concept.broader = dict(sorted(broader_words(lexicon, picked, analyzer), key=lambda pair: pair[1]))
+        concepts = _concepts(alternative, group, lexicon, analyzer)
+        expansion.concepts += concepts
+        if lexicon and mode != "ontology":
+            _widen_all(concepts, lexicon, text, mode, analyzer)
     # The general ontology is in English, and knows nothing of the sense that the user picked.
     if (
         mode == "ontology"
@@ -102,6 +101,24 @@ def expand_topic(
     if mode != "none":
         _note_unknown(expansion, mode, lexicon, ontology)
     return expansion
+
+
+def _widen_all(concepts: list[Concept], lexicon: Lexicon, text: str, mode: str, analyzer: Analyzer) -> None:
+    earlier: list[Sense] = []
+    for concept, following in zip_longest(concepts, concepts[1:]):
+        if not concept.senses:
+            continue
+        picked = [concept.senses[number - 1] for number in concept.chosen]
+        if not picked:
+            qualifies = following is not None and f"{concept.word} {following.word}" in text.lower()
+            picked = choose_senses(lexicon, concept.word, concept.senses, Context(text, earlier, qualifies), analyzer)
+            others = (sense for sense in concept.senses if sense.noun and sense not in picked)
+            concept.doubtful = any(share_of(sense, concept.word, analyzer) >= _RIVAL_SHARE for sense in others)
+        concept.chosen = [concept.senses.index(sense) + 1 for sense in picked]
+        concept.add(widen(lexicon, picked, mode), analyzer)
+        if mode == "auto":
+            concept.broader = dict(sorted(broader_words(lexicon, picked, analyzer), key=lambda pair: pair[1]))
+        earlier = picked[:1]
 
 
 def check_expansion(

@@ -12,10 +12,11 @@ from hyperslice.text.terms import Analyzer
 
 GENERAL = Path(__file__).parent / "data" / "general-ontology.txt"
 MOST_TERMS = 5000
+_REMEMBERED = 50_000
 _TOP_WEIGHT = 0.8
 _PER_LEVEL = 0.85
 _PER_LEVEL_ABOVE = 0.9  # Regional/Europe/Spain/Computers says less about computers than Computers does
-_AND = re.compile(r",? and |, | & |\|")
+_AND = re.compile(r",? and |, | & |\|", re.IGNORECASE)
 # Directories file these under nearly every subject.
 _HOUSEKEEPING = re.compile(
     r"by .*|.{1,2}|directories|news|media|news and media|weblogs|chats and forums|personal pages|web rings|people"
@@ -54,7 +55,7 @@ def concepts_below(
     found = [_Below(names, analyzer) for names in topics]
     wanted = {name for below in found for name in below.names}
 
-    @lru_cache(50_000)
+    @lru_cache(_REMEMBERED)
     def names_in(label: str) -> set[tuple[str, ...]]:
         return {tuple(analyzer.terms(part)) for part in (label, *_AND.split(label))} & wanted
 

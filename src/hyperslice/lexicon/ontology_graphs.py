@@ -1,5 +1,6 @@
-"""SKOS and OWL, in RDF/XML, Turtle or N-Triples, through rdflib (the 'ontology' extra)."""
+"""SKOS and OWL: RDF/XML, Turtle and N-Triples through rdflib (the 'ontology' extra), and OWL/XML, which it lacks."""
 
+import io
 import logging
 import re
 from collections import defaultdict, deque
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 from hyperslice.core.errors import SourceError, import_extra
 
@@ -16,6 +18,7 @@ _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _UP = {f"{_SKOS}broader", f"{_SKOS}broaderTransitive", f"{_SKOS}topConceptOf", f"{_RDFS}subClassOf", _TYPE}
 _DOWN = {f"{_SKOS}narrower", f"{_SKOS}narrowerTransitive", f"{_SKOS}hasTopConcept", f"{_SKOS}member"}
 _LABELS = {f"{_SKOS}prefLabel", f"{_SKOS}altLabel", f"{_RDFS}label"}
+_XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
@@ -23,7 +26,9 @@ def graph_paths(
     text: str, path: Path, language: str, is_wanted: Callable[[str], bool], *, is_xml: bool
 ) -> Iterator[list[str]]:
     """The shortest path from each wanted concept to each one below it."""
-    graph, fault = _parse(text, path, is_xml)
+    text = re.sub(r"\A\s*<\?xml[^>]*>", lambda found: "\n" * found[0].count("\n"), text)  # it is decoded already
+    is_rdf = not is_xml or re.search(r"<(\w+:)?RDF\b", text)
+    graph, fault = _parse_rdf(text, path, is_xml) if is_rdf else _parse_owl_xml(text, path, language)
     below, labels = defaultdict(set), defaultdict(set)
     for subject, predicate, value in graph:
         if str(predicate) in _UP and not str(value).startswith("http://www.w3.org/"):
@@ -48,19 +53,41 @@ def graph_paths(
         raise fault
 
 
-def _parse(text: str, path: Path, is_xml: bool) -> tuple[Any, SourceError | None]:
+def _parse_rdf(text: str, path: Path, is_xml: bool) -> tuple[Any, SourceError | None]:
     """The graph as far as it could be read, and the fault that stopped it."""
-    if is_xml and not re.search(r"<(\w+:)?RDF\b", text):
-        raise SourceError("unsupported", "line 1: this XML is not RDF; save it as RDF/XML or Turtle", str(path))
     graph = import_extra("rdflib", "ontology", "Reading SKOS or OWL").Graph()
     logger = logging.getLogger("rdflib")
     if not logger.handlers:
         logger.addHandler(logging.NullHandler())  # it would print a traceback for each ill-typed literal
     try:
-        text = re.sub(r"""\A(<\?xml[^>]*?)\s+encoding=["'][^"']*["']""", r"\1", text)  # it is decoded already
         graph.parse(data=text, format="xml" if is_xml else "turtle", publicID=path.resolve().as_uri())
     except Exception as error:  # rdflib's parsers raise whatever they run into, IndexError included
         place = re.search(r"at line (\d+)|:(\d+):\d+:", str(error))
         line = (place[1] or place[2]) if place else len(text.splitlines())
         return graph, SourceError("damaged", f"line {line}: not valid {'RDF/XML' if is_xml else 'Turtle'}", str(path))
     return graph, None
+
+
+def _parse_owl_xml(text: str, path: Path, language: str) -> tuple[list[tuple[str, str, str]], SourceError | None]:
+    if not re.search(r"<(\w+:)?Ontology\b", text):
+        raise SourceError("unsupported", "line 1: this XML is not SKOS, OWL or a directory's dump", str(path))
+    triples = []
+    try:
+        for _, axiom in ElementTree.iterparse(io.StringIO(text)):
+            kind, parts = axiom.tag.rpartition("}")[2], axiom.findall("*")
+            names = [_owl_name(part) for part in parts if not part.tag.endswith("}Annotation")]
+            if kind in ("SubClassOf", "ClassAssertion") and len(names) == 2 and ":" not in names:
+                narrower, broader = names if kind == "SubClassOf" else reversed(names)
+                triples.append((narrower, f"{_RDFS}subClassOf", broader))
+            is_label = kind == "AnnotationAssertion" and len(names) == 3 and names[0].lower().endswith("label")
+            if is_label and parts[-1].get(_XML_LANGUAGE, language).split("-")[0] == language:
+                triples.append((names[1], f"{_RDFS}label", parts[-1].text or ""))
+    except ElementTree.ParseError as error:
+        return triples, SourceError("damaged", f"line {error.position[0]}: not valid OWL/XML", str(path))
+    return triples, None
+
+
+def _owl_name(element: ElementTree.Element) -> str:
+    """An entity's local name after a colon, since one file may spell its address in three ways."""
+    address = element.get("IRI") or element.get("abbreviatedIRI") or element.text or ""
+    return ":" + re.split("[#/:]", address.strip())[-1]

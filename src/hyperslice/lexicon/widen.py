@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from hyperslice.lexicon.senses import Lexicon, Relation, Sense
 from hyperslice.text.terms import Analyzer
@@ -19,29 +20,44 @@ WEIGHTS: Mapping[str, float] = {
     "below": 0.7,  # the factor for the kinds of a derived word, of a domain's member, or of a word found by definition
 }
 _MOST_SENSES = 8000
-_CLEAR_SHARE = 0.6  # a word counts fully where at least this share of its uses has the wanted sense
+_CLEAR_SHARE = 0.35  # a word counts fully where at least this share of its uses has the wanted sense
 
 
-def choose_senses(lexicon: Lexicon, word: str, senses: list[Sense], context: str, analyzer: Analyzer) -> list[Sense]:
+class Context(NamedTuple):
+    text: str
+    senses: list[Sense]
+    """Those chosen for the words before."""
+    qualifies: bool
+    """Another word follows directly."""
+
+
+def choose_senses(
+    lexicon: Lexicon, word: str, senses: list[Sense], context: Context, analyzer: Analyzer
+) -> list[Sense]:
     """The sense that is most likely meant as a topic, then any that are variants of it.
 
     A sense gains by being common, by having much below it ("plant" is not the factory), and by sharing words with
     the rest of the topic ("java programming").
     """
-    around = set(analyzer.terms(context)) - set(analyzer.terms(word))
+    own = set(analyzer.terms(word))
+    around = set(analyzer.terms(context.text)) - own
+    settled = {term for sense in context.senses for term in analyzer.terms(_description(lexicon, sense))} - own
 
     def likelihood(sense: Sense) -> float:
-        shared = len(around & set(analyzer.terms(_description(lexicon, sense)))) if around else 0
-        return float((_share(sense, word, analyzer) + 0.05) * (1 + sense.size) ** 0.3 * 20**shared)
+        described = set(analyzer.terms(_description(lexicon, sense))) if around else set()
+        fit = 20 ** len(around & described) * 2 ** len(settled & described)
+        return float((share_of(sense, word, analyzer) + 0.05) * (1 + sense.size) ** 0.3 * fit)
 
     nouns = [sense for sense in senses if sense.noun]
-    if sum(_share(sense, word, analyzer) for sense in nouns) < 0.15 and not any(sense.size > 20 for sense in nouns):
-        nouns = []  # "fast" and "run" are seldom nouns
-    best = max(nouns or senses, key=likelihood)
+    as_noun = sum(share_of(sense, word, analyzer) for sense in nouns)
+    # "Fast" and "run" are seldom nouns, and "marine" before another word is not the soldier.
+    if as_noun < (0.85 if context.qualifies else 0.15) and not any(sense.size > 20 for sense in nouns):
+        nouns = []
+    best = max(nouns or [sense for sense in senses if not sense.noun] or senses, key=likelihood)
     return [best, *(sense for sense in nouns if sense is not best and _are_variants(lexicon, best, sense, analyzer))]
 
 
-def _share(sense: Sense, word: str, analyzer: Analyzer) -> float:
+def share_of(sense: Sense, word: str, analyzer: Analyzer) -> float:
     exact = [share for listed, share in sense.words.items() if fold(listed) == fold(word)]
     stems = analyzer.stems(word)
     return max(exact or [share for listed, share in sense.words.items() if analyzer.stems(listed) == stems] or [0.0])

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from textwrap import shorten
 
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event, Notice, Record
@@ -113,6 +114,12 @@ class Collector:
         broken = {error.url: f"{error}; only what comes before was used" for error in expansion.errors}
         self.failed |= broken
         self._notices += [notice for notice in expansion.notices if not notice.startswith(tuple(broken))]
+        for concept in expansion.concepts:
+            if concept.doubtful:
+                meaning = shorten(concept.senses[concept.chosen[0] - 1].definition, 70, placeholder="...")
+                self._notices.append(
+                    f"'{concept.word}' is taken as \"{meaning}\"; `hyperslice expand` shows other senses"
+                )
         self._folder.set_fact("terms", asdict(terms))
         return self._use(Topic(terms, self._plan.hot_above))
 

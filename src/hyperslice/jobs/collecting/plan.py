@@ -70,6 +70,8 @@ class Plan:
             check_range(name, getattr(self, name), 0)
         if self.topic is not None:
             check_expansion(self.topic, self.expand, self.ontology, self.thesaurus)
+            if "#" in self.topic:  # a sense that does not exist is refused now, not after the first page
+                expand_topic(self.topic, mode="synonyms", language=self.language, thesaurus=self.thesaurus)
         elif self.ontology or self.thesaurus:
             raise UsageError("an ontology or a thesaurus widens a topic: give --topic too")
         if bool(self.model) != bool(self.label):

@@ -1,0 +1,133 @@
+import gzip
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from crawl_sites import page, pages_asked, tree
+from warcio.archiveiterator import ArchiveIterator
+
+from hyperslice.core.errors import StorageError
+from hyperslice.storage.crawl_folder import CrawlFolder, stored_resources
+
+SAMPLE = Path(__file__).parent.parent / "samples" / "crawl-1"
+
+
+def start(site, out, *options):
+    command = [sys.executable, "-m", "hyperslice", "crawl", site.url, "--out", out, "--delay", "0", *options]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def stop_at(site, process, count, how):
+    """The request that makes up the count is never answered, so the crawl cannot end first."""
+    routes, reached = site.routes, []
+
+    def respond(request):
+        if not reached and len(pages_asked(site)) >= count:
+            reached.append(process.send_signal(how))
+            time.sleep(5)
+        request.reply(routes.get(request.path, ""), 200 if request.path in routes else 404)
+
+    site.routes = {"*": respond}
+    errors = process.communicate(timeout=120)[1]
+    site.routes = routes
+    return errors
+
+
+def archived(out):
+    found = []
+    with (out / "pages.warc.gz").open("rb") as file:
+        for record in ArchiveIterator(file, check_digests="raise"):
+            if record.rec_type == "response":
+                found.append((record.rec_headers["WARC-Target-URI"], record.content_stream().read().decode()))
+    return sorted(found)
+
+
+def test_kill_9_loses_and_repeats_nothing(serve, collect, records, out, tmp_path):
+    site = serve(tree(150))
+    for count in (10, 50, 110):
+        stop_at(site, start(site, out, "--warc"), count, signal.SIGKILL)
+    with (out / "pages.jsonl").open("a") as file:
+        file.write('{"url": "half a li')
+    collect(site.url)
+    assert len(pages_asked(site)) <= 150 + 3 * 25
+    assert archived(out) == sorted((site.url + path[1:], body) for path, body in site.routes.items())
+    collect(site.url, out=tmp_path / "whole")
+    assert records().keys() == site.routes.keys()
+    assert records() == records(tmp_path / "whole")
+
+
+def test_ctrl_c_delivers_what_was_fetched(serve, records, out):
+    site = serve(tree(20))
+    process = start(site, out)
+    errors = stop_at(site, process, 6, signal.SIGINT)
+    assert (process.returncode, len(records())) == (130, 5)
+    assert errors == "hyperslice: interrupted; what was fetched is saved, and the same command goes on\n"
+    assert "It was interrupted" in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("room", [20_000, 400_000])
+def test_a_full_disk_ends_in_one_line_and_the_crawl_resumes(serve, collect, records, run, out, room):
+    site = serve(tree(150))
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    done = run("crawl", site.url, "--out", out, "--delay", 0, preexec_fn=limit_files)
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
+    assert "run the same command again" in done.stderr
+    assert collect(site.url).pages == len(records()) == 150
+
+
+def test_a_second_crawl_on_the_folder_is_refused(serve, run, out):
+    site = serve(tree(1))
+    with CrawlFolder(out):
+        done = run("crawl", site.url, "--out", out)
+    assert (done.returncode, done.stderr, site.paths) == (3, f"hyperslice: {out} is in use by another crawl\n", [])
+
+
+def test_lost_files_are_written_again_and_a_warc_can_be_added_later(serve, collect, records, out):
+    body = page("Café au lait.")
+    site = serve(
+        {"/": lambda r: r.reply(gzip.compress(body.encode()), Content_Encoding="gzip", Set_Cookie="key=secret")}
+    )
+    collect(site.url)
+    before = records()
+    (out / "pages.jsonl").unlink()
+    collect(site.url, warc=True)
+    assert (records(), archived(out), pages_asked(site)) == (before, [(site.url, body)], ["/"])
+    assert b"secret" not in gzip.decompress((out / "pages.warc.gz").read_bytes()) + (out / "crawl.sqlite").read_bytes()
+
+
+def test_somebody_elses_files_are_left_alone(serve, collect, out):
+    out.mkdir()
+    (out / "pages.jsonl").write_text("mine")
+    with pytest.raises(StorageError, match="choose another folder"):
+        collect(serve(tree(1)).url)
+    assert [(path.name, path.read_text()) for path in out.iterdir()] == [("pages.jsonl", "mine")]
+
+
+def test_format_1_opens_for_reading_and_for_writing(out):
+    assert [resource.url.rpartition("/")[2] for resource in stored_resources(SAMPLE)] == ["", "1"]
+    shutil.copytree(SAMPLE, out)
+    with CrawlFolder(out) as folder:
+        assert folder.fact("spent") == 2
+    assert (out / "pages.jsonl").read_bytes().count(b"\n") == 2
+
+
+def test_a_newer_or_damaged_folder_is_refused(out):
+    shutil.copytree(SAMPLE, out)
+    with closing(sqlite3.connect(out / "crawl.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    for opener in (CrawlFolder, lambda path: list(stored_resources(path))):
+        with pytest.raises(StorageError, match="newer hyperslice"):
+            opener(out)
+    (out / "crawl.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(StorageError, match="is damaged"):
+        CrawlFolder(out)
