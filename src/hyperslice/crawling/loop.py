@@ -10,7 +10,6 @@ from typing import Any, Protocol
 
 from hyperslice.core.errors import SourceError
 from hyperslice.core.resource import Resource
-from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import authority_of, identity, is_web
 from hyperslice.crawling.scope import Scope
 from hyperslice.page.model import Page
@@ -196,9 +195,8 @@ class Crawl:
                 self._check_redirect(candidate, own, visit.resource.url)  # a script may have moved it further
             if not candidate.guide and visit.resource.status != 304:
                 small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
-                visit.page, visit.digest = (
-                    self._read(visit.resource) if small else await in_thread(self._read, visit.resource)
-                )
+                run = self._fetcher.work.light if small else self._fetcher.work.heavy
+                visit.page, visit.digest = await run(self._read, visit.resource)
         except SourceError as error:
             visit.error = error
         return visit

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from math import log
+from operator import mul
 from urllib.parse import unquote
 
 from hyperslice.core.urls import identity
@@ -11,24 +12,28 @@ from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage, Scan, is_listing
 from hyperslice.text.words import fold
 
+# For a look-up and for a whole question: see Question.blend. benchmarks/fit_find.py suggests values.
 WEIGHTS = {
-    "link text": 1.0,
-    "best entry": 2.0,
-    "entry is the question": 0.5,
-    "address": 1.0,
-    "all mentions": 1.0,
-    "sentence around it": 0.5,
-    "entries under it": 0.3,
-    "linking page": 0.5,
-    "sections linked": 0.0,
-    "pages linking": 0.0,
-    "depth": -0.1,
-    "contents or index": 4.0,
-    "index letter": 1.0,
-    "folder's front page": 0.5,
-    "has sub-entries": 0.1,
-    "beside the start": 0.5,
-    "unlikely": -1.0,
+    "link text": (1.2, 2.7),
+    "best entry": (1.0, 3.6),
+    "entry is the question": (1.2, 2.8),
+    "same words": (1.6, 2.7),
+    "all mentions": (0.0, 2.7),
+    "address": (4.3, 5.0),
+    "sentence around it": (0.6, 2.2),
+    "passage around it": (1.0, 2.6),
+    "index letter": (8.0, 8.0),
+    "linking page": (0.8, 0.3),
+    "relevant pages link to it": (0.4, 0.7),
+    "pages linking": (0.9, 0.2),
+    "cited in text": (0.6, 0.0),
+    "sections linked": (0.1, -0.1),
+    "depth": (0.3, -0.8),
+    "contents or index": (10.0, 12.0),
+    "has sub-entries": (0.6, 0.0),
+    "folder's front page": (1.0, 0.3),
+    "beside the start": (2.0, 2.5),
+    "unlikely": (-1.1, -1.7),
 }
 _GUIDE_TEXT = re.compile(
     r"((the|full|complete|general|master|main|global|alphabetical|detailed|keyword|concept|subject|site|a-z|quick) )*"
@@ -46,7 +51,8 @@ _LANGUAGE_FOLDER = re.compile(
     r"/(en|es|id|ko|fr|de|it|pt|ru|ja|zh|nl|pl|tr|ar|cs|da|sv|fi|el|he|hu|ro|uk|vi|fa|ca|nb)([-_][a-z]{2,4})?(?=/)"
 )
 _VERSION_FOLDER = re.compile(r"/(v?\d+(\.[\dx]+)*|current|latest|stable|dev|devel)(?=/)")
-_MOST_ENTRIES = 24
+_OTHER_COPY = 6  # the same page in another language or version is this many times as unlikely
+_MOST_MENTIONS = 200
 _ENTRY_WORDS = 16
 
 
@@ -55,29 +61,30 @@ class Mentions:
     """What is said of one address, on one page or on all. The integers are marks, as `Question` defines them."""
 
     url: str
+    guide: bool = False
     text: int = 0
+    letter: int = 0
+    """The words that would be listed there, if it is one letter of an index."""
+    label: str = ""
+    has_children: bool = False
+    cited: int = 0
+    """Not marks: how many pages link to it from their prose."""
+    spots: set[str] = field(default_factory=set)
     entries: set[tuple[int, float]] = field(default_factory=set)
     """For each link: its marks with those of the entry that it stands in, and how much of that is the question."""
-    sentences: set[int] = field(default_factory=set)
-    below: int = 0
-    spots: dict[str, int] = field(default_factory=dict)
-    guide: bool = False
-    letter: int = 0
-    has_children: bool = False
-    label: str = ""
+    contexts: set[tuple[int, int]] = field(default_factory=set)
+    """For each link: the marks of its block, and of the blocks and headings around that."""
 
     def merge(self, other: "Mentions") -> None:
-        self.text |= other.text
-        self.below |= other.below
-        self.letter |= other.letter
         self.guide |= other.guide
+        self.text |= other.text
+        self.letter |= other.letter
+        self.label = self.label or other.label
         self.has_children |= other.has_children
-        self.label = other.label if other.text and not self.label else self.label
-        if len(self.entries) < 10 * _MOST_ENTRIES:
-            self.entries |= other.entries
-            self.sentences |= other.sentences
-        for spot, marks in other.spots.items():
-            self.spots[spot] = self.spots.get(spot, 0) | marks
+        self.cited += other.cited
+        for known, new in ((self.spots, other.spots), (self.entries, other.entries), (self.contexts, other.contexts)):
+            if new and len(known) < _MOST_MENTIONS:
+                known.update(new)  # type: ignore[arg-type]
 
 
 def page_mentions(page: Page, scan: Scan, question: Question) -> dict[str, Mentions]:
@@ -94,9 +101,9 @@ def page_mentions(page: Page, scan: Scan, question: Question) -> dict[str, Menti
             mentions.guide = len(link.text) < 40 and bool(_GUIDE_TEXT.fullmatch(fold(link.text)))
             if is_index and len(link.text) == 1:
                 mentions.letter = _words_starting(question, fold(link.text))
-        marks = _note_link(mentions, link, page, scan, question)
+        _note_link(mentions, link, page, scan, question)
         if spot:
-            mentions.spots[spot] = mentions.spots.get(spot, 0) | marks
+            mentions.spots.add(spot)
     return found
 
 
@@ -105,34 +112,33 @@ def _words_starting(question: Question, letter: str) -> int:
     return bits | bits << question.size
 
 
-def _note_link(mentions: Mentions, link: Link, page: Page, scan: Scan, question: Question) -> int:
+def _note_link(mentions: Mentions, link: Link, page: Page, scan: Scan, question: Question) -> None:
     i = link.block
     text = question.marks(link.text) if i is None or scan.own[i] else 0
     if link.title:
         text |= question.marks(link.title)
     entry, label = text, link.text
     if i is not None:
-        block = page.blocks[i]
-        following = i + 1 if i + 1 < len(scan.own) and scan.nesting[i + 1] > scan.nesting[i] else None
+        block, own, following = page.blocks[i], scan.own[i], min(i + 1, len(scan.own) - 1)
         if scan.sizes[i] <= _ENTRY_WORDS or is_listing(block.text, block.link_chars):
             if scan.sizes[i] <= 2 * _ENTRY_WORDS:
-                entry, label = entry | scan.own[i], block.text
+                entry, label = entry | own, block.text
             entry |= scan.outer[i]
-            if following and page.blocks[following].kind == "definition":
-                entry |= scan.own[following]
-            elif following and block.dropped is None:
-                mentions.has_children = True
-                for later in range(following, min(len(scan.own), following + 200)):
-                    if scan.nesting[later] <= scan.nesting[i]:
-                        break
-                    mentions.below |= scan.own[later]
-        if block.dropped is None and (around := entry | scan.own[i] | scan.heading[i]):
-            mentions.sentences.add(around)
+            if scan.nesting[following] > scan.nesting[i] and block.dropped is None:
+                if page.blocks[following].kind == "definition":
+                    entry |= scan.own[following]
+                else:
+                    mentions.has_children = True
+        elif block.dropped is None:
+            mentions.cited = 1
+        if block.dropped is None:
+            sentence = entry | own | scan.heading[i]
+            if passage := sentence | scan.trail[i] | scan.title | scan.own[i - 1] | scan.own[following]:
+                mentions.contexts.add((sentence, passage))
     if entry & question.content:
         mentions.text |= text
         mentions.label = mentions.label or label
         mentions.entries.add((entry, round(question.density(label), 1)))
-    return entry
 
 
 @dataclass(slots=True)
@@ -140,10 +146,11 @@ class Target:
     mentions: Mentions
     depth: int
     address: int
-    habits: dict[str, float]
-    """The evidence that the address alone gives."""
+    habits: tuple[float, float, float]
+    """The last three kinds of evidence, which the address alone gives."""
     linking_page: float = 0.0
     pages: int = 0
+    flow: float = 0.0
 
 
 class QuestionOrder:
@@ -151,12 +158,13 @@ class QuestionOrder:
 
     def __init__(self, question: Question, starts: list[str]) -> None:
         self._question = question
+        self.weights = question.blend(WEIGHTS)
         self._folders = tuple(identity(url).partition("?")[0].rpartition("/")[0] + "/" for url in starts)
         self._versions = {match[1] for url in starts for match in _VERSION_FOLDER.finditer(url)}
         self._languages = {question.language} | {m[1] for url in starts for m in _LANGUAGE_FOLDER.finditer(url.lower())}
         self.targets: dict[str, Target] = {}
 
-    def note(self, key: str, mentions: Mentions, depth: int, linking_page: float) -> Target:
+    def note(self, key: str, mentions: Mentions, depth: int, linking_page: float, links: int = 1) -> Target:
         """Add one page's mentions of the address whose identity is `key`."""
         target = self.targets.get(key)
         if target is None:
@@ -165,6 +173,7 @@ class QuestionOrder:
         target.depth = min(target.depth, depth)
         target.linking_page = max(target.linking_page, linking_page)
         target.pages += 1
+        target.flow += linking_page**2 * 5 / links**0.5
         return target
 
     def _new_target(self, key: str, url: str, depth: int) -> Target:
@@ -175,51 +184,54 @@ class QuestionOrder:
         other_copy = (language and language[1] not in self._languages) or (
             version and self._versions and version[1] not in self._versions and not folder
         )
-        habits = {
-            "folder's front page": float(key.endswith("/")),
-            "beside the start": float(folder is not None),
-            "unlikely": bool(_UNLIKELY.search(lower)) + 3.0 * bool(other_copy),
-        }
+        habits = key.endswith("/"), folder is not None, bool(_UNLIKELY.search(lower)) + _OTHER_COPY * bool(other_copy)
         mentions = Mentions(url, guide=bool(_GUIDE_FILE.search(lower.rstrip("/").rpartition("/")[2])))
         return Target(mentions, depth, self._question.address_marks(re.sub(r"\.\w{3,5}$", "", path)), habits)
 
-    def pointed_at(self, url: str, spot: str | None) -> int:
-        """The marks of the links to a page, or to an id in it."""
+    def pointed_at(self, url: str) -> int:
+        """The marks of a page's address and of the links to it."""
         target = self.targets.get(identity(url))
-        if target is None:
-            return 0
-        return target.mentions.spots.get(spot, 0) if spot else target.mentions.text | target.address
+        return target.mentions.text | target.address if target else 0
 
-    def evidence(self, target: Target, cover: Coverage) -> dict[str, float]:
+    def evidence(self, target: Target, cover: Coverage) -> tuple[float, ...]:
+        """In the order of WEIGHTS."""
         mentions, address = target.mentions, target.address
-        everything, entry, is_question = address, cover[address], 0.0
+        everything, is_question = address, 0.0
+        entry = sentence = passage = cover[address]
         for marks, density in mentions.entries:
             everything |= marks
             entry = max(entry, cover[marks | address])
             is_question = max(is_question, cover[marks] * density)
-        return {
-            "link text": cover[mentions.text],
-            "best entry": entry,
-            "entry is the question": is_question,
-            "address": cover[address],
-            "all mentions": cover[everything],
-            "sentence around it": max((cover[marks | address] for marks in mentions.sentences), default=0),
-            "entries under it": cover[mentions.below],
-            "linking page": target.linking_page,
-            "sections linked": log(1 + len(mentions.spots)),
-            "pages linking": log(target.pages),
-            "depth": target.depth,
-            "contents or index": float(mentions.guide and target.depth <= 3),
-            "index letter": cover[mentions.letter],
-            "has sub-entries": mentions.has_children,
-            **target.habits,
-        }
+        for near, wide in mentions.contexts:
+            sentence = max(sentence, cover[near | address])
+            passage = max(passage, cover[wide | address])
+        return (
+            cover[mentions.text],
+            entry,
+            is_question,
+            cover.of_same_words(everything),
+            cover[everything],
+            cover[address],
+            sentence,
+            passage,
+            cover[mentions.letter],
+            target.linking_page,
+            log(1 + target.flow),
+            log(target.pages),
+            log(1 + mentions.cited),
+            log(1 + len(mentions.spots)),
+            min(target.depth, 4),
+            mentions.guide and target.depth <= 3 and target.habits[2] < _OTHER_COPY,
+            mentions.has_children,
+            *target.habits,
+        )
 
     def score(self, target: Target, cover: Coverage) -> float:
-        return sum(WEIGHTS[name] * value for name, value in self.evidence(target, cover).items())
+        return float(sum(map(mul, self.weights.values(), self.evidence(target, cover))))
 
     def explain(self, target: Target, cover: Coverage) -> str:
-        parts = sorted(((WEIGHTS[n] * v, n) for n, v in self.evidence(target, cover).items()), reverse=True)
-        reasons = ", ".join(f"{name} {value:+.2f}" for value, name in parts[:3] if value > 0)
+        values = map(mul, self.weights.values(), self.evidence(target, cover))
+        parts = sorted(zip(values, self.weights, strict=True), reverse=True)
+        reasons = ", ".join(f"{name} {value:+.1f}" for value, name in parts[:3] if value > 0)
         label = f'"{target.mentions.label[:60]}": ' if target.mentions.label else ""
-        return f"{label}priority {sum(value for value, _ in parts):.2f}" + (f" ({reasons})" if reasons else "")
+        return f"{label}priority {self.score(target, cover):.1f}" + (f" ({reasons})" if reasons else "")

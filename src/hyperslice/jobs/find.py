@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from hyperslice.core.errors import SourceError, UsageError
-from hyperslice.core.events import Event
+from hyperslice.core.events import Event, Notice
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import is_web
@@ -16,7 +16,7 @@ from hyperslice.crawling.distance import DOMAIN_WEIGHT, PAGE_WEIGHT
 from hyperslice.crawling.loop import Candidate
 from hyperslice.jobs.find_results import FindDone, FindResult
 from hyperslice.jobs.finding.aids import Aids
-from hyperslice.jobs.finding.plan import MAX_WORDS, Auto, Plan
+from hyperslice.jobs.finding.plan import MAX_WORDS, TIME, Auto, Plan
 from hyperslice.jobs.finding.search import Search
 from hyperslice.jobs.finding.starts import gather_starts
 from hyperslice.jobs.sync import iterate
@@ -24,6 +24,8 @@ from hyperslice.slicing.query import parse_query
 from hyperslice.web.fetcher import Fetcher
 from hyperslice.web.hosts import Hosts
 from hyperslice.web.sources import Sources, as_iterable
+
+_ENGINE_RESULTS = 10
 
 
 async def afind(
@@ -95,7 +97,15 @@ async def afind(
     starts = await in_thread(gather_starts, named, fetch)
     addresses = [start.url for start in starts.linked if is_web(start.url)]
     if search or engine:
-        starts.linked += await _engine_results(plan, engine, addresses, fetch)
+        seconds = TIME if plan.time == "auto" else plan.time
+        try:
+            async with asyncio.timeout(None if seconds is None else started + seconds - clock.monotonic()):
+                found, notices = await _engine_results(plan, engine, addresses, fetch)
+        except TimeoutError:
+            raise SourceError("timeout", "the search engine did not answer before the time ran out (--time)") from None
+        starts.linked += found
+        for message in notices:
+            yield Notice(message)
     async with (
         Fetcher(fetch, addresses, hosts) as fetcher,
         aclosing(Search(plan, starts, fetcher, aids, started).run(stop)) as events,
@@ -104,8 +114,25 @@ async def afind(
             yield event
 
 
-async def _engine_results(plan: Plan, engine: str | None, sites: list[str], fetch: FetchOptions) -> list[Candidate]:
-    raise NotImplementedError
+async def _engine_results(
+    plan: Plan, engine: str | None, sites: list[str], fetch: FetchOptions
+) -> tuple[list[Candidate], list[str]]:
+    """The engine's best results, within each of the sites if there are any. They count as links from the engine."""
+    from hyperslice.core.settings import load_settings
+    from hyperslice.jobs.search import CRAWL, default_engine, search
+
+    engine = engine or default_engine(load_settings())
+    if engine in (None, CRAWL):
+        raise UsageError("--search needs an engine: give --engine mediawiki for Wikipedia, or set one in the settings")
+    found, notices = [], []
+    within: list[str | None] = [*sites] or [None]
+    for site in within:
+        results = await search(plan.query.text, engine=engine, site=site, count=_ENGINE_RESULTS, fetch=fetch)
+        found += [
+            Candidate(url, 0, f"search:{engine}", results.private, "a search engine's result") for url in results.urls
+        ]
+        notices += results.notices
+    return found, notices
 
 
 def find(query: str, sources: Sources = (), **options: Any) -> FindResult:

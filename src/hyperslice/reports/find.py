@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from hyperslice.jobs.find_results import FindResult, Fragment
-from hyperslice.page.literal import literal
+from hyperslice.page.inline import literal
 from hyperslice.reports.document import html_document
 from hyperslice.text.words import printable
 

@@ -170,6 +170,7 @@ def _pieces(tree: _Tree, root_of: list[int | None]) -> dict[int, Piece]:
     anchors: dict[int, str] = {}
     trails: dict[int, tuple[str, ...]] = {}
     pieces: dict[int, Piece] = {}
+    begun: set[int] = set()
     for number, (element, page, root) in enumerate(zip(tree.elements, tree.pages, root_of, strict=True)):
         if name := element.attr("id") or (element.tag == "a" and element.attr("name")):
             anchors[id(page)] = name
@@ -180,6 +181,9 @@ def _pieces(tree: _Tree, root_of: list[int | None]) -> dict[int, Piece]:
             pieces[number] = Piece(page, element, number, anchors.get(id(page)), trails.get(id(page), ()), set(), [])
         elif root is not None and page is not tree.pages[tree.parents[number]]:
             pieces[root].frames.append(page)
+        if block and root is not None and root not in begun:
+            begun.add(root)
+            pieces[root].headings = block.headings
         if block and block.kind == "heading":
             trails[id(page)] = (*block.headings, block.text)
     return pieces

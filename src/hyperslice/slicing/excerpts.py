@@ -15,8 +15,8 @@ from hyperslice.text.sentences import sentences
 from hyperslice.text.words import count_words, word_spans
 
 GAP = "[…]"
-LEAST_SHARE = 0.4
-"""A passage that scores under this share of the best one would only be padding."""
+FURTHEST_BEHIND = 7.0
+"""Scores are log odds. A passage that is further than this behind the best one would only be padding."""
 _SIZES = (120, 90, 70, 50)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
 _LEAD_WORDS, _CODE_WORDS = 25, 40
@@ -77,9 +77,9 @@ def single_excerpt(passage: Passage, question: Question, cover: Coverage, max_wo
 def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
     """The content, and what the template has that the content lacks. Lists of links come last."""
     content = [passage for passage in ranked if not passage.aside]
-    held = reduce(or_, (p.marks | p.scan.trail[p.block.index] | p.scan.outer[p.block.index] for p in content[:20]), 0)
+    held = reduce(or_, (p.with_headings for p in content[:20]), 0)
     best_cover = max((passage.covered for passage in content[:20]), default=0)
-    floor = LEAST_SHARE * content[0].score if content else 0
+    floor = content[0].score - FURTHEST_BEHIND if content else 0
     kept, links = [], []
     for passage in ranked:
         if not passage.aside:

@@ -15,29 +15,30 @@ from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage, Rarity, Scan, is_listing
 from hyperslice.slicing.terms import TermFinder
 
+# For a look-up and for a whole question: see Question.blend. benchmarks/fit_find.py suggests values.
 WEIGHTS = {
-    "words": 2.0,  # BM25 of the block itself
-    "same words": 0.3,
-    "close together": 0.5,
-    "word order": 0.3,
-    "with heading": 1.0,
-    "with surroundings": 1.0,
-    "heading": 0.3,
-    "heading is the question": 0.5,
-    "section": 0.5,
-    "page": 1.0,
-    "title": 0.3,
-    "title is the question": 0.3,
-    "links to the page": 0.3,
-    "links to the spot": 0.3,
-    "opens section": 0.1,
-    "length": 0.1,
-    "code": -0.3,
-    "table row": -0.1,
-    "links in it": -0.5,
+    "words": (0.6, 1.2),  # BM25 of the block itself
+    "many words": (1.2, 2.7),
+    "same words": (1.8, 0.8),
+    "word order": (1.1, 0.5),
+    "phrase": (6.0, 10.0),
+    "with surroundings": (0.7, 3.4),
+    "headings": (0.8, 2.8),
+    "heading is the question": (1.4, 0.4),
+    "section": (2.0, 1.7),
+    "opens the page": (1.4, 0.6),
+    "page": (2.1, 3.8),
+    "page dwells on it": (1.4, 2.9),
+    "page's best passage": (2.0, 1.2),
+    "page size": (0.0, -1.7),
+    "title is the question": (1.3, 1.4),
+    "links to the page": (0.1, 1.5),
+    "length": (0.7, 2.4),
+    "code": (-1.6, -2.7),
+    "links in it": (-0.5, -0.2),
 }
 _PER_PAGE = 30
-_WINDOW = 12
+_OPENING_WORDS = 60
 _TEMPLATE_PAGES = 3
 _KEPT_PAGES, _KEPT_BYTES = 16, 12_000_000
 
@@ -48,12 +49,8 @@ class Passage:
     scan: Scan
     block: Block
     occurrences: Counter[int]
-    windows: set[int]
-    """The marks of each run of a dozen words."""
     pairs: int
     """The marks of the words that stand next to each other as they do in the question."""
-    near: int
-    """The marks of the blocks before and after it."""
     section: Counter[int]
     section_size: int
     phrases: float
@@ -63,21 +60,28 @@ class Passage:
     score: float = 0.0
     covered: float = 0.0
     """The share of the whole question that it holds, with its headings."""
-    why: dict[str, float] = field(default_factory=dict)
+    evidence: dict[str, float] = field(default_factory=dict)
+    bonus: dict[str, float] = field(default_factory=dict)
+    """What was added to the score afterwards, by embeddings or a profile."""
 
     @property
     def marks(self) -> int:
         return self.scan.own[self.block.index]
 
+    @property
+    def with_headings(self) -> int:
+        return self.marks | self.scan.trail[self.block.index] | self.scan.outer[self.block.index]
+
 
 class PassagePool:
     """Holds the promising blocks of the pages so far, and only as many pages as bounded memory allows.
 
-    `pointed_at` gives the marks of the links that lead to an address, or to an id in it.
+    `pointed_at` gives the marks of the links that lead to an address.
     """
 
-    def __init__(self, question: Question, pointed_at: Callable[[str, str | None], int], max_words: int | None) -> None:
+    def __init__(self, question: Question, pointed_at: Callable[[str], int], max_words: int | None) -> None:
         self.question = question
+        self.weights = question.blend(WEIGHTS)
         self.rarity = Rarity(question)
         self._pointed_at = pointed_at
         self._pages: list[list[Passage]] = []
@@ -147,9 +151,7 @@ class PassagePool:
         aside: bool,
     ) -> Passage:
         hits = [(place, marks) for place, marks in enumerate(self.question.token_marks(block.text)) if marks]
-        windows, pairs, low = set(), 0, (1 << self.question.size) - 1
-        for start, (place, _) in enumerate(hits[:200]):
-            windows.add(reduce(or_, (m for p, m in hits[start : start + _WINDOW] if p < place + _WINDOW)))
+        pairs, low = 0, (1 << self.question.size) - 1
         for (place, first), (later, second) in pairwise(hits):
             if later - place <= 2 and (first & low) << 1 & second & low:
                 pairs |= first | second
@@ -161,8 +163,7 @@ class PassagePool:
             members = range(max(start, 0), end)
             sections[start] = Counter(scan.own[i] for i in members if scan.own[i]), sum(scan.sizes[i] for i in members)
         occurrences = Counter(marks for _, marks in hits)
-        near = _near(scan, block.index)
-        return Passage(page, scan, block, occurrences, windows, pairs, near, *sections[start], phrases, aside)
+        return Passage(page, scan, block, occurrences, pairs, *sections[start], phrases, aside)
 
     def add(self, scan: Scan, passages: list[Passage]) -> None:
         """Take in what `gather` found, and give it provisional scores."""
@@ -189,45 +190,38 @@ class PassagePool:
         page, scan = passages[0].page, passages[0].scan
         of_page = {
             "page": cover.of_page(scan),
-            "title": cover[scan.title],
+            "page dwells on it": cover.saturated(scan.occurrences, 3 + scan.prose_size / 150),
+            "page's best passage": max(cover[p.with_headings] for p in passages if not p.aside or p is passages[0]),
+            "page size": log(1 + scan.prose_size / 500),
             "title is the question": cover[scan.title] * self.question.density(page.title),
-            "links to the page": cover[self._pointed_at(page.url, None)],
+            "links to the page": cover[self._pointed_at(page.url)],
         }
         for passage in passages:
-            evidence = self.evidence(passage, cover) | of_page
-            passage.why = {name: WEIGHTS[name] * value for name, value in evidence.items()}
-            if passage.phrases:
-                passage.why["phrase"] = 3 * passage.phrases
-            passage.score = sum(passage.why.values())
-            i = passage.block.index
-            context = scan.outer[i] | scan.trail[i] | scan.title
-            passage.covered = whole[passage.marks | context]
+            passage.evidence = self._evidence(passage, cover) | of_page
+            passage.score = sum(self.weights[name] * value for name, value in passage.evidence.items())
+            passage.covered = whole[passage.with_headings | scan.title]
             if self._repeats[hash(passage.block.text)] >= max(_TEMPLATE_PAGES, self.rarity.pages / 2):
                 passage.aside = True
 
-    def evidence(self, passage: Passage, cover: Coverage) -> dict[str, float]:
-        scan, block, own = passage.scan, passage.block, passage.marks
+    def _evidence(self, passage: Passage, cover: Coverage) -> dict[str, float]:
+        scan, block, own, content = passage.scan, passage.block, passage.marks, self.question.content
         i, size = block.index, scan.sizes[block.index]
         start = scan.section[i]
         lead = scan.own[start] if start >= 0 else 0
-        close = own | lead | scan.outer[i] | scan.heading[i]
-        opens = 1 / max(1, i - start) if start >= 0 else 0
         is_question = cover[lead] * self.question.density(passage.page.blocks[start].text) if lead else 0
         return {
             "words": cover.saturated(passage.occurrences, 0.6 * (0.5 + 0.5 * size / 40)),
+            "many words": (own & content).bit_count() / content.bit_count(),
             "same words": cover.of_same_words(own | lead),
-            "close together": max(map(cover.__getitem__, passage.windows), default=0),
             "word order": cover[passage.pairs],
-            "with heading": cover[close],
-            "with surroundings": cover[close | scan.trail[i] | scan.title | passage.near],
-            "heading": cover[lead | scan.heading[i]],
-            "heading is the question": is_question * opens**0.5,
+            "phrase": passage.phrases,
+            "with surroundings": cover[passage.with_headings | scan.title | _near(scan, i)],
+            "headings": cover[scan.trail[i] | scan.outer[i] | lead],
+            "heading is the question": is_question / max(1, i - start) ** 0.5,
             "section": cover.saturated(passage.section, 0.6 * (0.5 + 0.5 * passage.section_size / 200)),
-            "links to the spot": cover[self._pointed_at(passage.page.url, block.anchor)] if block.anchor else 0,
-            "opens section": opens,
-            "length": log(min(size, 40) / 40 + 0.02),
+            "opens the page": cover[scan.title | lead] if scan.before[i] < _OPENING_WORDS else 0,
+            "length": log(min(size, 32) / 32 + 0.05),
             "code": block.kind == "code",
-            "table row": block.kind == "row",
             "links in it": block.link_chars / max(1, len(block.text)),
         }
 

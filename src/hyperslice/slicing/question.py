@@ -20,7 +20,7 @@ from hyperslice.text.words import HANGUL, UNSPACED, WORD, fold, words
 Expander = Callable[[str], Mapping[str, float]]
 
 MOST_WORDS = 48
-STOP_WEIGHT = 0.3
+STOP_WEIGHT, PART_WEIGHT = 0.3, 0.35
 _SHORTEST_PREFIX = 4
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _BIGRAM_SCRIPT = re.compile(f"[{UNSPACED}{HANGUL}]")
@@ -89,6 +89,9 @@ class Question:
         chosen: dict[tuple[str, ...], Word] = {}
         for word in (word for original in written for word in self._weighed(original)):
             chosen.setdefault(self.analyzer.word_stems(word.text), word)
+        for part in (part for word in written if word.isascii() for part in _identifier_parts(word)):
+            if part not in self.analyzer.stop_words:
+                chosen.setdefault(self.analyzer.word_stems(part), Word(part, PART_WEIGHT))
         if all(word.stop for word in chosen.values()):
             return [Word(text, 1) for text in dict.fromkeys(map(fold, written))][:MOST_WORDS]
         return list(chosen.values())[:MOST_WORDS]
@@ -154,7 +157,8 @@ class Question:
             marks |= self._by_stem.get(stem, 0)
         for own, like in self._by_start.get(stem[:_SHORTEST_PREFIX], ()):
             shared = len(commonprefix((own, stem)))
-            if shared >= min(len(own), len(stem)) or (shared >= 6 and shared >= min(len(own), len(stem)) - 2):
+            shorter = min(len(own), len(stem))
+            if 2 * shared > len(own) and shared >= (shorter - 2 if shared >= 6 else shorter):
                 marks |= like
         if not (word.isalpha() and (word.islower() or word.istitle())) and len(parts := _PARTS.findall(word)) > 1:
             not_same_word = (1 << 2 * self.size) - 1  # max_size and MaxSize hold size, but are not that word
@@ -162,6 +166,11 @@ class Question:
                 reduce(or_, (self._word_marks[part.lower()] for part in parts if part.isalpha()), 0) & not_same_word
             )
         return marks
+
+    def blend(self, weights: Mapping[str, tuple[float, float]]) -> dict[str, float]:
+        """From weights for a look-up of a word or two and for a question of five or more, those for this query."""
+        length = min(1, max(0, (sum(word.weight for word in self.words) - 2) / 3))
+        return {name: short + (long - short) * length for name, (short, long) in weights.items()}
 
     def token_marks(self, text: str) -> list[int]:
         """The marks of each run between spaces."""
@@ -209,6 +218,12 @@ class Question:
         for start, end in sorted(spans):
             merged.append((merged.pop()[0] if merged and start <= merged[-1][1] else start, end))
         return merged
+
+
+def _identifier_parts(word: str) -> list[str]:
+    """The words inside max_size or getValue, which a page about it may well use apart."""
+    parts = _PARTS.findall(word)
+    return [part.lower() for part in parts if len(part) > 2 and part.isalpha()] if len(parts) > 1 else []
 
 
 def _other_spellings(word: str) -> set[str]:

@@ -30,6 +30,8 @@ class Scan:
     """Of the list items and terms that it is nested under, or of its table's header."""
     section: list[int] = field(default_factory=list)
     """Not marks: the index of the heading or term that it belongs to, or -1."""
+    before: list[int] = field(default_factory=list)
+    """Not marks: the words of prose before it."""
     nesting: list[int] = field(default_factory=list)
     """Not marks: how many lists deep it is."""
     occurrences: Counter[int] = field(default_factory=Counter)
@@ -70,6 +72,7 @@ def scan_page(page: Page, question: Question) -> Scan:
             above.append((depth, outer | own, inside))
         if block.context:
             outer |= question.marks(block.context)
+        scan.before.append(scan.prose_size)
         if block.dropped is None and not is_listing(block.text, block.link_chars):
             scan.prose_size += len(tokens)
             if found:

@@ -44,6 +44,7 @@ class Fetcher:
     ) -> None:
         self.options = options
         self._hosts = hosts or Hosts()
+        self.work = self._hosts.turns.queue()
         self._adaptive = adaptive and options.delay is None
         self._overall = asyncio.Semaphore(options.concurrency)
         self._cookies = read_cookies(options.cookies) if options.cookies else []

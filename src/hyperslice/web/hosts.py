@@ -5,6 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from hyperslice.core.turns import Turns
+
 PER_HOST = 6
 _REMEMBERED = 5000
 
@@ -54,11 +56,12 @@ class Host:
 
 
 class Hosts:
-    """The state of every host. Fetchers on one event loop that share it share each host's limits."""
+    """The state of every host. Fetchers on one event loop that share it share each host's limits, and take turns."""
 
     def __init__(self) -> None:
         self._hosts: dict[str, Host] = {}
         self._tidy_at = _REMEMBERED
+        self.turns = Turns()
 
     def __getitem__(self, authority: str) -> Host:
         if authority not in self._hosts:

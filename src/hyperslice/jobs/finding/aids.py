@@ -49,5 +49,5 @@ class Aids:
         for passage in ranked[:_PROFILE_PASSAGES]:
             text = " ".join((passage.page.title, *passage.block.headings, passage.block.text))
             likeness = self._profile.likeness(text, passage.page.language) if self._profile else 0
-            passage.why["your interests"] = _PROFILE_WEIGHT * likeness
+            passage.bonus["your interests"] = _PROFILE_WEIGHT * likeness
             passage.score += _PROFILE_WEIGHT * likeness

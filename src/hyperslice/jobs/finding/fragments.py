@@ -5,12 +5,12 @@ from urllib.parse import quote
 
 from hyperslice.jobs.find_results import Fragment
 from hyperslice.page.code import code_language
-from hyperslice.page.inline import fence_for
+from hyperslice.page.inline import fence_for, literal
 from hyperslice.page.markdown import blocks_markdown, element_markdown, element_text
 from hyperslice.page.model import Block, Page
-from hyperslice.page.literal import literal
 from hyperslice.slicing.exact import Piece
 from hyperslice.slicing.excerpts import GAP, Excerpt
+from hyperslice.slicing.passages import PassagePool
 from hyperslice.slicing.question import Question
 from hyperslice.text.words import count_words
 
@@ -36,10 +36,11 @@ def _near_anchor(page: Page, block: Block) -> str | None:
     return block.anchor
 
 
-def from_excerpt(excerpt: Excerpt, question: Question, *, explain: bool) -> Fragment:
+def from_excerpt(excerpt: Excerpt, pool: PassagePool, *, explain: bool) -> Fragment:
     page, best, text = excerpt.page, excerpt.best, excerpt.text
     first = min(excerpt.parts)
     anchor = _near_anchor(page, best.block)
+    why = {name: pool.weights[name] * value for name, value in best.evidence.items()} | best.bonus
     return Fragment(
         url=spot_url(page, anchor, excerpt.parts[best.block.index]),
         page=page.url,
@@ -49,8 +50,8 @@ def from_excerpt(excerpt: Excerpt, question: Question, *, explain: bool) -> Frag
         markdown=_markdown(excerpt),
         score=round(best.score, 3),
         position=first,
-        highlights=question.highlights(text),
-        why={name: round(value, 2) for name, value in best.why.items() if abs(value) >= 0.005} if explain else None,
+        highlights=pool.question.highlights(text),
+        why={name: round(value, 2) for name, value in why.items() if abs(value) >= 0.005} if explain else None,
     )
 
 

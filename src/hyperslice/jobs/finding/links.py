@@ -16,7 +16,7 @@ from hyperslice.slicing.exact import Slice
 from hyperslice.slicing.scan import Coverage
 
 FRAME = "a frame of its parent"
-_GUIDE_PRIORITY = 4.0
+_GUIDE_PRIORITY = 12.0
 _MOST_FRAMES = 8
 _MOST_GUIDES = 12
 _LAST = -1e18
@@ -79,7 +79,7 @@ class Links:
         changed = []
         for url, said in mentions.items():
             if key := self._key(url, resource.url):
-                order.note(key, said, depth, relevance)
+                order.note(key, said, depth, relevance, len(mentions))
                 known = self._candidates.get(key)
                 if follow and not self._frontier.is_taken(key):
                     if known is None or (depth < known.depth and known.load is None):

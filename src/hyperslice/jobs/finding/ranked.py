@@ -43,7 +43,7 @@ class RankedText:
                 self._announced.add(passage.block.text)
                 question, cover = self.pool.question, self.pool.rarity.coverage(unseen=False)
                 if excerpt := single_excerpt(passage, question, cover, self._plan.max_words):
-                    fragments.append(from_excerpt(excerpt, question, explain=self._plan.explain))
+                    fragments.append(from_excerpt(excerpt, self.pool, explain=self._plan.explain))
         return fragments
 
     def finish(self, rerankers: list[Reranker]) -> tuple[list[Fragment], float]:
@@ -57,4 +57,4 @@ class RankedText:
         strength = max((excerpt.best.covered for excerpt in excerpts[:5]), default=0.0)
         if verdict(strength) == "none":
             return [], strength
-        return [from_excerpt(excerpt, question, explain=self._plan.explain) for excerpt in excerpts], strength
+        return [from_excerpt(excerpt, self.pool, explain=self._plan.explain) for excerpt in excerpts], strength

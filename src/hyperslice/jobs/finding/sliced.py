@@ -10,7 +10,7 @@ from hyperslice.jobs.finding.fragments import from_piece
 from hyperslice.jobs.finding.links import FRAME
 from hyperslice.jobs.finding.plan import Plan
 from hyperslice.page.dom import Element
-from hyperslice.page.literal import literal
+from hyperslice.page.inline import literal
 from hyperslice.page.model import Page
 from hyperslice.page.template import Templates
 from hyperslice.slicing.exact import Slice, slice_page
