@@ -37,7 +37,7 @@ export class ProfileTab {
       const text = ["Add a few pages that interest you, or learn from your browser's history with ", command];
       return el("div.card", emptyState("person", "No interests yet", text));
     }
-    const forgetAll = () => confirm("Forget the whole profile? This cannot be undone.") && this.#forget({ everything: true });
+    const forgetAll = () => confirm("Forget the whole profile, for good?") && this.#forget({ everything: true });
     const siteRow = ({ site, pages }) => {
       const forget = () => confirm(`Forget every page of ${site}?`) && this.#forget({ sites: [site] });
       const end = el("span.actions", el("span.faint", count(pages, "page")), iconButton("close", `Forget ${site}`, forget));

@@ -148,11 +148,12 @@ export class FindTab extends FormTab {
     const further = { time: Math.min(seconds * 3, limits.time), max_pages: Math.min(maxPages * 3, limits.pages) };
     const cutShort = { time: seconds < limits.time, max_pages: maxPages < limits.pages, interrupted: true }[result.stopped];
     const within = result.stopped === "exhausted" ? "within reach" : "read so far";
+    const advice = "Try the words that the site itself would use.";
     return emptyState(
       "search",
       "Nothing found",
       read.length
-        ? `Nothing on the ${count(read.length, "page")} ${within} answers this. Try the words that the site itself would use.`
+        ? `Nothing on the ${count(read.length, "page")} ${within} answers this. ${advice}`
         : "The search ended before the site had answered.",
       cutShort && offer("Search further", further),
       read.length > 0 && !this.form.field("expand").value && offer("Try related words", { expand: "auto" }),
