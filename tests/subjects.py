@@ -7,12 +7,12 @@ SUBJECTS = {
     "phones": "phone battery screen camera android charger processor bluetooth pixel handset antenna firmware",
     "baking": "bread flour yeast oven dough crust sourdough butter knead pastry loaf sugar",
 }
-FILLER = "the people of this place said that it was a good day and they would come again with more time".split(" ")
+FILLER = "the people of this place said that it was a good day and they would come again with more time"
 SLOGAN = "Zorbex Gazette brings you quality journalism from Zorbex Towers, supported by generous Zorbex readers."
 
 
 def sentence(subject, rng):
-    words = rng.choices(SUBJECTS[subject].split(), k=6) + rng.choices(FILLER, k=9)
+    words = rng.choices(SUBJECTS[subject].split(), k=6) + rng.choices(FILLER.split(), k=9)
     rng.shuffle(words)
     return " ".join(words) + "."
 

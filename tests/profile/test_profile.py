@@ -1,6 +1,11 @@
 import json
 import math
+import signal
 import stat
+import subprocess
+import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -261,3 +266,20 @@ def test_a_profile_with_any_value_spoiled_is_refused_or_works(tmp_path):
         except StorageError:
             refused += 1
     assert refused > 100
+
+
+@pytest.mark.parametrize("command", ["profile", "classify"])
+def test_an_interrupted_build_keeps_its_pages_and_an_interrupted_training_writes_nothing(command, tmp_path, serve):
+    stalled, over = threading.Event(), threading.Event()
+    site = serve({"/slow": lambda _: (stalled.set(), over.wait(60))})
+    paths = [*write_pages(tmp_path, "baking", 2), *write_pages(tmp_path, "phones", 2), site.url + "slow"]
+    (tmp_path / "t.csv").write_text("".join(f"{path},{'ab'[at // 2 % 2]}\n" for at, path in enumerate(paths)))
+    arguments = ["build", *paths] if command == "profile" else ["train", "t.csv", "--out", "model"]
+    with subprocess.Popen([sys.executable, "-m", "hyperslice", command, *arguments], cwd=tmp_path) as process:
+        assert stalled.wait(60)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    over.set()
+    assert profile_show()["pages"] == (4 if command == "profile" else 0)
+    assert not (tmp_path / "model").exists()

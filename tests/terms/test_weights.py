@@ -69,7 +69,8 @@ def test_nested_emphasis_counts_once_and_may_span_blocks():
 def test_captions_and_alt_text_count_but_menus_and_buttons_do_not():
     body = f"""<nav><a href="/"><img src=l.png alt="Acme logo"></a><a href="/a">Careers</a><a href="/b">Shop</a></nav>
         <article>{PROSE}<figure><img src=a.png alt="A puffin"><figcaption>Nesting cliffs</figcaption></figure>{PROSE}
-        <a href="#start"><img src=up.png alt="upwards"></a><p>The <img src=b.png alt="red buoy"> marks it.</p></article>"""
+        <a href="#start"><img src=up.png alt="upwards"></a>
+        <p>The <img src=b.png alt="red buoy"> marks it.</p></article>"""
     for found in (set(terms(body)), set(count_terms(page(body)).words.values())):
         assert {"puffin", "cliffs", "buoy"} <= found
         assert not {"Acme", "Careers", "upwards"} & found

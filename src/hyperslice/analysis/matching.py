@@ -51,8 +51,8 @@ class Matcher:
             extra = [{own: _RELATED_SHARE * closeness * vector[term]} for term, (own, closeness) in stand_ins.items()]
             nearest = self._nearest(total([vector, *extra]))
             score = _score(nearest, general)
-            terms = self._best_terms(vector, nearest, stand_ins)
-            interests = self._interests(nearest) if score >= _LEAST_SHOWN else []
+            terms = self._best_terms(vector, nearest, stand_ins) if score >= _LEAST_SHOWN else []
+            interests = self._interests(nearest) if terms else []
             matches.append(Match(round(score, 6), interests, [page.words[term] for term in terms]))
         return matches
 

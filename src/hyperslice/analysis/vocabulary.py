@@ -115,7 +115,7 @@ class Vocabulary:
             return MINOR
         if len(folded) < 2 or folded in self._analyzer.stop_words or _is_number(folded):
             return MINOR + _DIGIT.sub("0", folded)
-        return self._analyzer.word_stems(folded)[0]
+        return self._analyzer.stem(folded) or folded
 
 
 def _is_number(word: str) -> bool:

@@ -1,7 +1,6 @@
 """The weight of each term, from one page alone: by frequency, by an analytic formula, or by a fuzzy system."""
 
 import heapq
-import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -52,9 +51,8 @@ class Evidence:
         marked = filter(self._is_major, [*self.title, *(term for term in self.emphasis if term in self.counts)])
         weighed = self.weigh("fuzzy", [*islice(common, 3 * count), *marked])
         bar = min(heapq.nlargest(count, weighed.values()), default=0.0)
-        hopeful = [number for number, frequency in self._scale(self.counts).items() if _best_plain(frequency) >= bar]
-        least = min(hopeful, default=math.inf)
-        others = [term for term in takewhile(lambda term: self.counts[term] >= least, common) if term not in weighed]
+        frequency_of = self._scale(self.counts)
+        others = list(takewhile(lambda term: _best_plain(frequency_of[self.counts[term]]) >= bar, common))
         return weighed | self.weigh("fuzzy", others) if others else weighed
 
     def weigh(self, weighting: str, terms: Iterable[str]) -> dict[str, float]:

@@ -22,8 +22,8 @@ def command() -> None:
 
     \b
     Examples:
-      hyperslice classify evaluate examples/
-      hyperslice classify train examples/ --out kinds.json
+      hyperslice classify evaluate pages/
+      hyperslice classify train pages/ --out kinds.json
       hyperslice classify predict kinds.json https://example.org/page
     """
 

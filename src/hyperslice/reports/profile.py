@@ -118,4 +118,5 @@ def _breakdown(counts: Mapping[str, int]) -> str:
 def forget_line(result: Summary) -> str:
     if not result["terms"] and not result["pages"]:
         return "The profile held nothing of that."
-    return f"Forgot {counted(result['terms'], 'term')} and {counted(result['pages'], 'page')}."
+    pages = f" and {counted(result['pages'], 'page')}" if result["pages"] else ""
+    return f"Forgot {counted(result['terms'], 'term')}{pages}."

@@ -56,7 +56,7 @@ def _pairs(text: str, path: Path) -> list[tuple[str, str]]:
 def _rows(text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [cell.strip(_INVISIBLE) for cell in cells]) for cells in reader]
-    return [(line, cells) for line, cells in rows if any(cells) and not re.match("#.", cells[0])]
+    return [(line, cells) for line, cells in rows if any(cells) and not re.match("#.|```", cells[0])]
 
 
 def _with_header(tables: list[list[Row]]) -> tuple[list[Row], int, int] | None:
