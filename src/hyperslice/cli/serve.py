@@ -1,6 +1,7 @@
 """`hyperslice serve`"""
 
 import secrets
+import sys
 from threading import Thread
 from urllib.parse import quote
 
@@ -100,4 +101,5 @@ def command(
 
             unlocked = f"{address}#token={quote(options.token, safe='')}" if options.token else address
             Thread(target=webbrowser.open, args=(unlocked,), daemon=True).start()
+        sys.setswitchinterval(0.001)  # the event loop waits this long for a parsing thread at every read and write
         server.run([listener])
