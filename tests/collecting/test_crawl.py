@@ -10,6 +10,7 @@ from hyperslice.core.errors import UsageError
 from hyperslice.core.options import FetchOptions
 from hyperslice.jobs.read import read
 from hyperslice.reports.crawl import acrawl
+from hyperslice.storage.crawl_folder import reading
 from hyperslice.storage.crawl_summary import summarise
 
 
@@ -194,3 +195,25 @@ def test_wrong_usage_is_refused_before_anything_is_fetched(serve, collect, out, 
     with pytest.raises(UsageError, match=message):
         collect(**{"urls": site.url} | options)
     assert (site.paths, out.exists()) == ([], False)
+
+
+def test_a_refresh_reads_the_sitemaps_again_though_the_start_page_is_unchanged(serve, collect):
+    def home(request):
+        unchanged = request.headers["If-Modified-Since"]
+        request.reply("" if unchanged else page("Home."), 304 if unchanged else 200, Last_Modified="yesterday")
+
+    site = serve({"/": home, "/new": page(prose(1))})
+    collect(site.url)
+    site.routes["/sitemap.xml"] = f"<urlset><loc>{site.url}new</loc></urlset>"
+    assert collect(site.url, refresh=True).changes == {"new": 1}
+
+
+def test_a_refresh_does_not_count_a_pages_links_twice(serve, collect, out):
+    site = serve({"/": page("mammal " * 20, "/a", "/b")})
+    queues = []
+    for refresh in (False, True):
+        collect(site.url, topic="mammal", max_pages=1, refresh=refresh)
+        with reading(out) as database:
+            queues.append(database.execute("SELECT url, priority FROM links WHERE state = 'waiting'").fetchall())
+    assert len(queues[0]) == 2
+    assert queues[0] == queues[1]

@@ -35,7 +35,7 @@ def numbered(path):
     ("entrance", "make", "most"),
     [
         ("/events?on=2026-01", calendar, 60),
-        ("/coats?all=yes", query_filters, 70),
+        ("/coats?all=yes", query_filters, 100),
         ("/coats", path_filters, 80),
         ("/list?page=1", numbered, 60),
         ("/docs/", lambda path: page(prose(path), "more/docs/"), 10),
@@ -93,3 +93,22 @@ def test_any_address_can_be_judged():
         assert known.key(url).startswith("http://h/")
         assert known.why_not(url) in (None, "trap: address repeats itself")
         assert not known.is_copy(url, [url])
+
+
+def test_an_archive_of_figures_is_not_a_calendar(serve, collect):
+    days = [f"/weather/2025-{month:02}-{day:02}" for month in (1, 2) for day in range(1, 29)]
+    routes = {day: page(f"Rain {n}.5 mm, pressure {960 + n} hPa.") for n, day in enumerate(days)}
+    assert collect(serve(routes | {"/": page("Home.", *days)}).url).pages == 57
+
+
+def test_giving_up_one_use_of_a_script_leaves_the_others(serve, collect, records):
+    edits = [f"/index.php?title=t{n}&action=edit" for n in range(60)]
+    article = "/index.php?title=harbour"
+    collect(serve({"/": page("Home.", *edits, article), article: page(prose(1)), "/index.php": page("Locked.")}).url)
+    assert records()[article]["text"] == prose(1)
+
+
+def test_long_folder_names_are_not_a_loop():
+    assert traps.Traps().why_not("http://h/" + "/".join(letter * 150 for letter in "abcdefghijkl")) is None
+    assert traps.Traps().why_not("http://h/1/1/1/1") is None
+    assert traps.Traps().why_not("http://h/x/docs/docs/docs/a") == "trap: address repeats itself"

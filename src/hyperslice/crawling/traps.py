@@ -28,7 +28,7 @@ _DATE_WORD = re.compile(
     r"|nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)\b"
 )
 _TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[a-zA-Z])[\w-]{8,}|\d{9,}|[a-zA-Z]{16,}", re.ASCII)
-_LOOP = re.compile(r"((?:/[^/]*[a-zA-Z]{2}[^/]*){1,4})\1\1\1?(?=/|$)")
+_FIGURE = re.compile(r"\d+[.,]\d+|\b(?!19\d\d|2\d\d\d)(?:\d{3,}|[6-9]\d)")  # not a day, a week or a year
 _WORD = re.compile(r"\w+")
 
 
@@ -39,7 +39,9 @@ def family(url: str) -> tuple[str, str] | None:
     if _DATED.search(f"{place}?{query}"):
         return "calendar", f"{authority_of(url)}/{_DATE_WORD.sub('#', place.lower())}"
     if "&" in query or (query and not query.partition("=")[2].isdigit()):
-        return "filters", f"{path}?"
+        # On some sites one script serves every page, so giving up ?title&action must leave ?title alone.
+        names = sorted(pair.partition("=")[0] for pair in query.split("&"))
+        return "filters", f"{path}?{'&'.join(names) if len(names) < 3 else '...'}"
     if any(map(str.isdigit, place + query)):
         return "numbered pages", authority_of(url) + "/" + re.sub(r"-?\d+", "#", f"{place}?{query}")
     return None
@@ -55,6 +57,8 @@ def text_marks(page: Page) -> list[int]:
     for block in page.blocks[:500]:
         text = block.text[:120].lower()
         kept = {word for word in _WORD.findall(_DATE_WORD.sub(" ", text) if suspect else text) if word not in echoed}
+        if len(figures := _FIGURE.findall(text)) > (block.kind != "row"):  # such as a day's measurements
+            kept.update(set(figures) - echoed)
         marks.append(zlib.crc32(" ".join(sorted(kept)).encode(errors="replace")))
     return marks
 
@@ -90,8 +94,7 @@ class Traps:
         path, _, query = url.partition("?")
         if len(url) > _LONGEST_ADDRESS or path.count("/") > _MOST_SEGMENTS:
             return "trap: endless address"
-        repeats_segments = path.count("/") > 4 and _LOOP.search(path, path.index("/", 8))
-        if repeats_segments or (query.count("&") > 1 and max(Counter(query.split("&")).values()) > 2):
+        if _loops(path.split("/")[3:]) or (query.count("&") > 1 and max(Counter(query.split("&")).values()) > 2):
             return "trap: address repeats itself"
         if self._closed and (found := family(url)) and found[1] in self._closed:
             return f"trap: {found[0]}"
@@ -139,6 +142,16 @@ class Traps:
             pages.add(page)
             if len(pages) > 1 and slot not in self._sessions.setdefault(host, []):
                 self._sessions[host].append(slot)
+
+
+def _loops(segments: list[str]) -> bool:
+    """Whether a run of named folders comes three times in a row, as a wrong relative link makes it."""
+    runs = ((at, size) for size in range(1, len(segments) // 3 + 1) for at in range(len(segments) - 3 * size + 1))
+    return any(
+        segments[at : at + 3 * size] == segments[at : at + size] * 3
+        and sum(map(str.isalpha, "".join(segments[at : at + size]))) > 1
+        for at, size in runs
+    )
 
 
 def _tokens(key: str) -> dict[str, str]:

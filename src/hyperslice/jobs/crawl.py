@@ -1,6 +1,7 @@
 """`crawl`: the pages on a topic, or a whole site, collected in a folder that survives a crash."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
@@ -140,10 +141,10 @@ async def _run(plan: Plan, deadline: float | None) -> AsyncGenerator[Event, None
                 async for event in events:
                     yield event
         except (asyncio.CancelledError, GeneratorExit):  # these come only between pages, so the state is whole
-            collector.finish("interrupted")
+            deque(collector.finish("interrupted"), maxlen=0)
             raise
-        collector.finish(stopped := _why_stopped(plan, collector, deadline))
-        for event in collector.events():
+        stopped = _why_stopped(plan, collector, deadline)
+        for event in collector.finish(stopped):
             yield event
         last = _progress(plan, collector, folder)
         result = CrawlResult(
@@ -170,7 +171,7 @@ async def _with_events(
                 yield event
             if (now := monotonic()) >= due:
                 progress = _progress(plan, collector, folder)
-                due = now + max(_PROGRESS_SECONDS, 100 * (monotonic() - now))  # counting a large crawl takes a while
+                due = now + max(_PROGRESS_SECONDS, 50 * (monotonic() - now))  # counting a large crawl takes a while
                 yield progress
             if await anext(steps, "ended"):
                 return

@@ -7,7 +7,7 @@ from hyperslice.storage.crawl_summary import BEST_KNOWN, CrawlSummary, Group
 
 _STOPPED = {
     "exhausted": "No link is left.",
-    "max_pages": "The page budget is spent: the same command with a higher --max-pages goes on.",
+    "max_pages": "The page budget is spent: with a higher one, the same command goes on.",
     "time": "The time ran out: the same command goes on.",
 }
 _STYLE = """

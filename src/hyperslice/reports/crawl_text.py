@@ -22,8 +22,8 @@ def progress_line(progress: CrawlProgress) -> str:
         parts.append(f"harvest {progress.harvest_rate:.0%}")
     parts += [f"{progress.queued:,} queued", _count(progress.errors, "error")]
     if progress.best_share is not None and progress.done:
-        parts.append(f"has ~{progress.best_share:.0%} of best, ~{progress.hot_share:.0%} of hot")
-    return " | ".join(parts)
+        parts.append(f"of known: best ~{progress.best_share:.0%}, hot ~{progress.hot_share:.0%}")
+    return "  ".join(parts)
 
 
 def result_text(result: CrawlResult) -> str:

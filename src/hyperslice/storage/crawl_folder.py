@@ -218,11 +218,17 @@ class CrawlFolder:
     def resources(self, host: str) -> Iterator[Resource]:
         return (resource for resource, _ in _resources(self.database, "host = ? AND error IS NULL", host))
 
-    def unwritten(self, host: str | None = None) -> Iterator[tuple[Resource, Entry]]:
+    def has_pages(self, host: str, count: int) -> bool:
+        query = "SELECT 1 FROM pages WHERE host = ? AND error IS NULL LIMIT 1 OFFSET ?"
+        return self.database.execute(query, (host, count - 1)).fetchone() is not None
+
+    def unwritten(self, host: str) -> Iterator[tuple[Resource, Entry]]:
         """The pages that were stored without a record."""
-        if host is None:
-            return _resources(self.database, "record IS NULL")
         return _resources(self.database, "host = ? AND record IS NULL", host)
+
+    def unwritten_hosts(self) -> list[str]:
+        query = "SELECT DISTINCT host FROM contents JOIN pages ON page = id WHERE record IS NULL"
+        return [host for (host,) in self.database.execute(query)]
 
     def store(self, entry: Entry, resource: Resource | None, record: dict[str, Any] | None) -> None:
         """Add a page, or replace it. Its record may be given later, with `write`."""

@@ -133,7 +133,7 @@ class Collector:
         if link is None:
             return None
         host = authority_of(link.url)
-        self.records.recall(host)
+        self.records.prepare(host)
         self._open[link.key] = link
         self._busy[host] += 1
         stored = self._folder.headers(link.key) if self.refreshing else {}
@@ -188,6 +188,7 @@ class Collector:
             self._fail(link, error, None)
         elif resource.status == 304:
             self.frontier.set_state(link, "done")
+            self._note_start(link, resource)
         else:
             if self.links.traps.key(resource.url) != link.key and resource.url != link.url:
                 self._pass_over(link, None)
@@ -197,14 +198,17 @@ class Collector:
         if self._uncommitted >= _COMMIT_PAGES or time.monotonic() - self._committed_at > _COMMIT_SECONDS:
             self.commit()
 
+    def _note_start(self, link: StoredLink, resource: Resource) -> None:
+        if link.parent is None:
+            self._add_start(resource.url)
+            self.unseeded[origin_of(resource.url)] = resource.url, resource.private
+
     def _take_in(self, link: StoredLink, resource: Resource, page: Page | None, reading: Reading | None) -> None:
         if reading is None:
             page = page or parse(resource)
             reading = (self.reader or self.learn_topic(page.language, []))(page)
         assert self.reader
-        if link.parent is None:
-            self._add_start(resource.url)
-            self.unseeded[origin_of(resource.url)] = resource.url, resource.private
+        self._note_start(link, resource)
         old = self._folder.entry(link.key) if self.refreshing else None
         changed = not old or old.fingerprint != reading.fingerprint
         if reading.problem:
@@ -218,7 +222,7 @@ class Collector:
             scores = (round(verdict.relevance, 4), verdict.hot) if verdict else (None, None)
             entry = replace(self._entry(link, resource.url), fingerprint=reading.fingerprint)
             entry = replace(entry, title=reading.title, relevance=scores[0], hot=scores[1])
-            self.records.keep(entry, resource, reading.record, page)
+            self.records.keep(entry, resource, reading.record)
             self.frontier.set_state(link, "done")
             if changed:
                 self._note_change(entry.url, "changed" if old and not old.error else "new")
@@ -228,6 +232,10 @@ class Collector:
         self, order: LinkOrder, link: StoredLink, resource: Resource, reading: Reading, revisited: bool
     ) -> None:
         url, traps, leads, verdict = resource.url, self.links.traps, reading.leads, reading.verdict
+        if revisited:  # its known links have had their evidence from it
+            leads = [lead for lead in leads if not self.frontier.get(traps.key(lead.url))]
+            if not leads:
+                return
         barren = traps.is_barren(reading.marks) and not revisited
         if barren:  # such as /shoes/red/large/red/: it may lead on, but not further into itself
             leads = [lead for lead in leads if not leads_deeper(url, lead.url)]
@@ -292,11 +300,15 @@ class Collector:
         self._folder.commit()
         self._uncommitted, self._committed_at = 0, time.monotonic()
 
-    def finish(self, stopped: str) -> None:
+    def finish(self, stopped: str) -> Iterator[Event]:
         """Write all that was fetched. A refresh that was cut short is carried on by the next run."""
         for link in self._open.values():
             self.frontier.set_state(link, "waiting")
-        self.records.write_waiting()
+        self.commit()
+        for host in self._folder.unwritten_hosts():
+            self.records.write_waiting(host)
+            self.commit()
+            yield from self.events()
         if self.refreshing and stopped in ("exhausted", "max_pages"):
             self.frontier.change("state = 'done'", "state = 'waiting' AND key IN (SELECT key FROM pages)")
             self.refreshing = None
@@ -304,3 +316,4 @@ class Collector:
         self._folder.set_fact("stopped", stopped)
         self.commit()
         self._folder.tidy()
+        yield from self.events()

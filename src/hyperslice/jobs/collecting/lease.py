@@ -35,6 +35,8 @@ class Manners:
 @dataclass
 class Lease:
     candidates: list[Candidate]
+    budget: int
+    """The most pages to fetch. A refresh element costs one more."""
     manners: dict[str, Manners]
     reader: Reader | None
     scope: Scope
@@ -112,7 +114,9 @@ async def _work(lease: Lease) -> Returned:
         own = manners.latency / 2 if lease.options.delay is None else lease.options.delay
         host.pause(max(manners.pause, manners.crawl_delay, own))
     async with _LeasedFetcher(lease, hosts) as fetcher:
-        async for visit in Crawl(fetcher, queue, scope=lease.scope, digest=lease.reader).visits():
+        async for visit in Crawl(
+            fetcher, queue, max_pages=lease.budget, scope=lease.scope, digest=lease.reader
+        ).visits():
             if isinstance(visit.error, _Moved):
                 returned.moved.append((visit.candidate, visit.error.url))
             else:

@@ -12,7 +12,7 @@ from hyperslice.crawling.topic import Topic, Verdict
 from hyperslice.crawling.traps import text_marks
 from hyperslice.jobs.read import page_record
 from hyperslice.page.model import Link, Page
-from hyperslice.page.template import Templates
+from hyperslice.page.template import SiteTemplate
 
 
 class Lead(NamedTuple):
@@ -38,7 +38,7 @@ class Reading:
 class Reader:
     topic: Topic | None
     order: LinkOrder
-    templates: Mapping[str, Templates]
+    templates: Mapping[str, SiteTemplate | None]
     """By host, those that have been learned to the end."""
 
     def __call__(self, page: Page) -> Reading:
@@ -53,8 +53,9 @@ class Reader:
             noindex=page.noindex,
             record=None,
         )
-        if not reading.problem and (template := self.templates.get(authority_of(page.url))):
-            template.apply(page)
+        if not reading.problem and (host := authority_of(page.url)) in self.templates:
+            if template := self.templates.get(host):
+                template.apply(page)
             reading.record = page_record(page)
         return reading
 

@@ -54,10 +54,13 @@ class Spread:
             return
         plan, collector = self._plan, self._collector
         by_host = self._take_links(free * max(1, plan.fetch.concurrency // 2))
+        spare = self._unspent() - sum(map(len, by_host.values()))
         for hosts in filter(None, (list(by_host)[share::free] for share in range(free))):
             templates = {host: collector.records.learned[host] for host in hosts if host in collector.records.learned}
+            candidates = [candidate for host in hosts for candidate in by_host[host]]
             lease = Lease(
-                candidates=[candidate for host in hosts for candidate in by_host[host]],
+                candidates=candidates,
+                budget=len(candidates) + int(min(plan.fetch.max_redirects, spare / free)),
                 manners={host: self._manners.setdefault(host, Manners()) for host in hosts},
                 reader=collector.reader and replace(collector.reader, templates=templates),
                 scope=collector.links.scope,
@@ -66,11 +69,14 @@ class Spread:
             )
             self._leases[asyncio.create_task(self._cluster.run(work, lease))] = lease
 
+    def _unspent(self) -> float:
+        leased = sum(lease.budget for lease in self._leases.values())
+        return (self._plan.max_pages or math.inf) - self._collector.spent - leased
+
     def _take_links(self, most_hosts: int) -> dict[str, list[Candidate]]:
         leased = {host for lease in self._leases.values() for host in lease.manners}
         each = _TOPICAL_LINKS_A_HOST if self._plan.is_topical else _LINKS_A_HOST
-        out = sum(len(lease.candidates) for lease in self._leases.values())
-        budget = (self._plan.max_pages or math.inf) - self._collector.spent - out
+        budget = self._unspent()
         taken, by_host = Counter[str](), dict[str, list[Candidate]]()
 
         def ready(host: str) -> bool:
