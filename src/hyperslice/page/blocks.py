@@ -26,6 +26,9 @@ class Box:
     context: str
     start: int
     end: int = 0
+    classes: str | None = None
+    name: str | None = None
+    """Its id."""
 
 
 @dataclass(slots=True, eq=False)

@@ -51,7 +51,7 @@ class _Chooser:
     def __init__(self, root: Element, layout: Layout, url: str) -> None:
         self.blocks = layout.blocks
         self.pictures = layout.pictures
-        self.genre = genre_of(root, self.blocks, url)
+        self.genre = genre_of(root, layout, url)
         self.hints = find_hints(layout.boxes)
         if self.genre == "discussion":
             self.forget("comments")

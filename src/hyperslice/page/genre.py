@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from hyperslice.page.blocks import Block
+from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
 
 Genre = Literal["manual", "discussion", "product", "listing", "article", "published", "plain"]
@@ -12,11 +12,10 @@ Genre = Literal["manual", "discussion", "product", "listing", "article", "publis
 SMALL_PAGE = 30
 """A page with no more blocks than this has little around its content."""
 
-ARTICLE_BODY = (
-    "[itemprop=articleBody],.entry-content,.post-body,.post-content,.article-body,.article-content,.article__body,"
-    ".story-body,.articleBody,.article-text,.e-content"
+_BODY_CLASSES = (
+    "entry-content post-body post-content article-body article-content article__body story-body articleBody "
+    "article-text e-content"
 )
-
 _MANUAL_MAKERS = re.compile(
     "sphinx|docutils|docbook|mkdocs|docusaurus|publican|doxygen|rustdoc|javadoc|asciidoc|antora|vitepress|gitbook"
     "|texinfo|makeinfo|mediawiki"
@@ -25,16 +24,16 @@ _FORUM_MAKERS = re.compile("discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum
 _FORUM_ADDRESS = re.compile(
     r"//(?:forums?|boards?|bbs|discuss\w*)\.|/(?:forums?|threads?|questions|discussions?|showthread|viewtopic)[/.]"
 )
-_FORUM_POST = (
-    ".postbody,.post_body,.postbit,.postmsg,.postcontent,.messageContent,.message-body,.message-content,.forum-post,"
-    ".topic-post,.topic-body,.bbp-reply-content,.lia-message-body,.answercell,.commtext"
+_POST_CLASSES = (
+    "postbody post_body postbit postmsg postcontent messageContent message-body message-content forum-post "
+    "topic-post topic-body bbp-reply-content lia-message-body answercell commtext"
 )
 _DATED = '[itemprop="datePublished"],time[datetime],meta[name*="date" i],.byline,[rel="author"]'
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _NEWS_TYPES = frozenset(
     {"NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
 )
-_PRICE = re.compile(r"[$€£¥₩₹] ?\d|\d ?[€원]|Rp ?\d")
+_PRICE = re.compile(r"(?:[$€£¥₩₹]|Rp |원$).*", re.MULTILINE)
 
 
 def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
@@ -50,7 +49,19 @@ def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
     return meta, types
 
 
-def genre_of(root: Element, blocks: list[Block], url: str) -> Genre:
+def _with_class(boxes: list[Box], names: str) -> list[Box]:
+    wanted = set(names.split())
+    matching = {text for text in {box.classes for box in boxes} if text and not wanted.isdisjoint(text.split())}
+    return [box for box in boxes if box.classes in matching] if matching else []
+
+
+def marked_bodies(root: Element, boxes: list[Box]) -> set[Element]:
+    """The elements that are labelled as an article's body."""
+    return {*root.select("[itemprop=articleBody]"), *(box.element for box in _with_class(boxes, _BODY_CLASSES))}
+
+
+def genre_of(root: Element, layout: Layout, url: str) -> Genre:
+    blocks = layout.blocks
     meta, types = _declarations(root)
     maker, shared_as = meta.get("generator", ""), meta.get("og:type", "")
     if types & {"DiscussionForumPosting", "QAPage"} or _FORUM_MAKERS.search(maker):
@@ -60,16 +71,16 @@ def genre_of(root: Element, blocks: list[Block], url: str) -> Genre:
     if types & _NEWS_TYPES and "product" not in shared_as:
         return "article"
     address = meta.get("og:url") or (url if url.startswith("http") else "")
-    if _FORUM_ADDRESS.search(address) or len(root.select(_FORUM_POST)) > 1:
+    if _FORUM_ADDRESS.search(address) or len(_with_class(layout.boxes, _POST_CLASSES)) > 1:
         return "discussion"
     if shop := _shop_genre(blocks, types, shared_as):
         return shop
-    if sum(block.kind == "code" for block in blocks) > 2:
+    if [block.kind for block in blocks].count("code") > 2:
         return "manual"
     if "Article" in types or "article:published_time" in meta:
         return "article"
     # Publishing tools tell Open Graph that every page is an article, so that alone is not enough.
-    marked = len(blocks) > SMALL_PAGE and len(root.select(ARTICLE_BODY)) in (1, 2)
+    marked = len(blocks) > SMALL_PAGE and len(marked_bodies(root, layout.boxes)) in (1, 2)
     if (marked or "article" in shared_as) and "WebPage" not in types and root.select_one(_DATED) is not None:
         return "article"
     is_shared = any(name.startswith(("og:", "twitter:")) for name in meta)
@@ -83,5 +94,5 @@ def _shop_genre(blocks: list[Block], types: set[str], shared_as: str) -> Genre |
         return "listing"
     if "Product" in types or "product" in shared_as:
         return "product"
-    prices = sum(len(block.text) < 40 and bool(_PRICE.search(block.text)) for block in blocks)
-    return "listing" if prices > 11 else None
+    labels = "\n".join([block.text for block in blocks if len(block.text) < 40])
+    return "listing" if len(_PRICE.findall(labels)) > 11 else None

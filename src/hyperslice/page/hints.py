@@ -84,35 +84,39 @@ _HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values())
 
 
 @lru_cache(maxsize=20_000)
-def _named(names: str) -> str | None:
-    found = [
-        _REASONS[word]
-        for name in names.split()
-        for word in map(str.lower, _NAME_PARTS.findall(name))
-        if word in _REASONS and not _NOT_A_PART.match(name)
-    ]
-    return min(found)[1] if found else None
+def _ranked(name: str) -> tuple[int, str] | None:
+    words = _REASONS.keys() & map(str.lower, _NAME_PARTS.findall(name[:100]))
+    return min(map(_REASONS.__getitem__, words)) if words and not _NOT_A_PART.match(name[:100]) else None
+
+
+class _Named(dict[str | None, str | None]):
+    """The hint in a class attribute or an id. Pages repeat their classes, so each is read once."""
+
+    def __missing__(self, names: str) -> str | None:
+        found = list(filter(None, map(_ranked, names.split())))
+        reason = self[names] = min(found)[1] if found else None
+        return reason
 
 
 def find_hints(boxes: list[Box]) -> dict[Box, str]:
     """The kind of page furniture that each box looks like, if any, outer boxes first."""
     hints = {}
+    named = _Named({None: None})
+    settled = boxes[-1].end  # where the last menu begins; the boxes inside it come next, and need no hint
     for box in reversed(boxes):
-        element, tag = box.element, box.tag
-        classes = element.attr("class")
-        found = _named(classes[:300]) if classes else None
-        if (
-            not found
-            and (name := element.attr("id"))
-            and len(name) < 40
-            and (tag not in _OWN_IDS or name == "comments")
-        ):
-            found = _named(name)
+        if box.start >= settled:
+            continue
+        tag, name = box.tag, box.name
+        found = named[box.classes]
+        if name and not found and len(name) < 40 and (tag not in _OWN_IDS or name == "comments"):
+            found = named[name]
         if tag in _TAGS and (not found or tag in ("nav", "footer")):
             found = _TAGS[tag]
             if tag == "footer" and box.parent and box.parent.tag in ("blockquote", "figure"):
                 continue  # who said it
-        elif role := element.attr("role"):
+            if tag == "nav" and 2 * (box.end - box.start) < boxes[-1].end:
+                settled = box.start
+        elif role := box.element.attr("role"):
             found = _ROLES.get(role, None if role == "main" else found)
         if found and tag not in ("", "html", "body", "main"):
             hints[box] = found
@@ -121,11 +125,8 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
 
 def is_declared(box: Box) -> bool:
     """Whether the hint comes from a tag or a role that has no other use, and not from a mere name."""
-    return box.tag in ("nav", "dialog") or _ROLES.get(box.element.attr("role") or "") in (
-        "navigation",
-        "dialog",
-        "footer",
-    )
+    by_role = _ROLES.get(box.element.attr("role") or "")
+    return box.tag in ("nav", "dialog") or by_role in ("navigation", "dialog", "footer")
 
 
 def heading_hint(text: str) -> str | None:

@@ -14,7 +14,7 @@ def _aside_end(heading: Block) -> int | None:
     """Where the note or side box ends that this heading opens. Such a heading does not end the section around it."""
     box = heading.box.parent
     while box and box.start == heading.index and heading.level > 1:
-        if box.tag in _ASIDE_TAGS or _ASIDE_CLASS.search(box.element.attr("class") or ""):
+        if box.tag in _ASIDE_TAGS or _ASIDE_CLASS.search(box.classes or ""):
             return box.end
         box = box.parent
     return None

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
-from hyperslice.page.genre import ARTICLE_BODY, SMALL_PAGE
+from hyperslice.page.genre import SMALL_PAGE, marked_bodies
 
 _LABEL_LENGTH = 30  # characters that any label or date may have; only what a block has beyond them counts as prose
 _ENOUGH_TO_GROW = 0.45  # how much prose a wider region must add, as a share of what the region has
@@ -79,7 +79,7 @@ class Survey:
         self._links = [0, *accumulate([block.link_chars for block in self.blocks])]
         self._kept = self._prose
         self.title = _find_title(root, self.blocks)
-        trust = self._trust(layout.boxes, hints, set(root.select(ARTICLE_BODY)) if is_article else set())
+        trust = self._trust(layout.boxes, hints, marked_bodies(root, layout.boxes) if is_article else set())
         self.bodies, self.body_prose = self._find_bodies(trust, is_article)
         """The boxes of the page's main text, largest first: the parts of an article, the posts of a thread."""
         self.core = self.bodies[0] if self.bodies else self.title.box if self.title else self.whole
@@ -142,7 +142,7 @@ class Survey:
                 sizes[box] = sizes.get(box, 0) + prose
         families: dict[object, list[Box]] = {}
         for box in sorted(scores, key=scores.__getitem__, reverse=True):
-            look = (box.tag, box.element.attr("class") or box.parent, box.parent and box.parent.element.attr("class"))
+            look = (box.tag, box.classes or box.parent, box.parent and box.parent.classes)
             families.setdefault(look, []).append(box)
         if not families:
             return [], 0
@@ -151,10 +151,10 @@ class Survey:
         family = [box for box in family if box.tag == "article" and self.holds_title(box)][:1] or family
         if self.title and len(self.blocks) > SMALL_PAGE and trust[family[0]] <= _DOUBTS["footer"]:
             return [], 0  # the only prose on a page of links is in its dialogs or its footer
-        first, classes = family[0], family[0].element.attr("class")
+        first, classes = family[0], family[0].classes
         if classes:  # a short reply or a last paragraph stands alone in its box, so it was credited further out
             singles = (box for box in trust if box and box.end - box.start == 1 and box.tag == first.tag)
-            family += [box for box in singles if box.element.attr("class") == classes and _are_cousins(box, first)]
+            family += [box for box in singles if box.classes == classes and _are_cousins(box, first)]
         family = [box for box in family if trust[box] >= trust[first] or box is first]
         if is_article and self.title:  # some pages go on to the next article, under another h1
             titles = (

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from hyperslice.page.dom import Element
 
 _DECLARATION = re.compile(
-    r"(?<![\w-])(?:(?P<hidden>display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|left\s*:\s*-\d{4,}px)"
-    r"|(?P<block>display\s*:\s*block)|(?P<preformatted>white-space\s*:\s*pre(?!-line)))",
-    re.IGNORECASE,
+    r"(?=[dvlw])(?<![\w-])(?:(?P<hidden>display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|left\s*:\s*-\d{4,}px)"
+    r"|(?P<block>display\s*:\s*block)|(?P<preformatted>white-space\s*:\s*pre(?!-line)))"
 )
 _RULE = re.compile(r"(?:^|(?<=[{}]))([^{}]*+)([{}])")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -53,7 +52,7 @@ class Styles:
     preformatted: set[Element] = field(default_factory=set)
 
     def declare(self, elements: list[Element], declarations: str) -> None:
-        for match in _DECLARATION.finditer(declarations):
+        for match in _DECLARATION.finditer(declarations.lower()):
             getattr(self, match.lastgroup or "").update(elements)
 
 
@@ -86,7 +85,7 @@ def _plain_rules(root: Element) -> Iterator[tuple[str, str]]:
     for text, brace in _RULE.findall(sheets):
         if brace == "{":
             opened.append(text)
-        elif opened and (selectors := opened.pop()) and not opened and _DECLARATION.search(text):
+        elif opened and (selectors := opened.pop()) and not opened and _DECLARATION.search(text.lower()):
             for selector in map(str.strip, selectors.split(",")):
                 name = _NAME.fullmatch(selector.lstrip("abcdefghijklmnopqrstuvwxyz"))
                 if name and mentions[name[0]] == 1:

@@ -147,9 +147,9 @@ class _Walker:
                             self.end_block()
                         box = self.box
                         if tag in _KINDS and not xml:
-                            self.open_box(node, tag)
+                            self.open_box(node, tag, classes, anchor)
                         else:
-                            self.box = Box(node, tag, box, box.kind, box.context, len(blocks))
+                            self.box = Box(node, tag, box, box.kind, box.context, len(blocks), 0, classes, anchor)
                 elif action == _LINK:
                     href = node.attr("href")
                     if href is None:
@@ -185,7 +185,8 @@ class _Walker:
                 elif action == _LINK:
                     closed_at = len(pieces)
                     if self.link_start >= 0:
-                        self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
+                        if self.link_start < closed_at:
+                            self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
                         self.link_start = -1
                     marks.append((first, len(pieces), "link", element))
                 elif action == _MARK:
@@ -204,8 +205,8 @@ class _Walker:
     def end_block(self) -> None:
         pieces, start, box = self.pieces, self.start, self.box
         end = self.start = len(pieces)
-        text = " ".join("".join(pieces[start:]).split())
-        if not text.isprintable():
+        text = "".join(pieces[start:]).strip()
+        if "  " in text or not text.isprintable():  # of all white space, only the plain space is printable
             text = tidy(text)
         if self.link_start >= 0:
             self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
@@ -233,7 +234,7 @@ class _Walker:
         else:
             block.level = _LEVELS[box.tag]
 
-    def open_box(self, element: Element, tag: str) -> None:
+    def open_box(self, element: Element, tag: str, classes: str | None, name: str | None) -> None:
         """Open a box that gives its text a kind. A paragraph takes the kind of the item or quotation it is in."""
         parent = self.box
         context = parent.context
@@ -250,7 +251,7 @@ class _Walker:
         elif tag == "dt" and self.blocks and self.blocks[-1].box.parent is not parent:
             self.terms = []
         kind = parent.kind if tag == "p" else _KINDS[tag]
-        self.box = Box(element, tag, parent, kind, context, len(self.blocks))
+        self.box = Box(element, tag, parent, kind, context, len(self.blocks), 0, classes, name)
 
     def close_mark(self, element: Element, first: int) -> None:
         pieces = self.pieces
@@ -433,7 +434,7 @@ class _Walker:
         self.end_block()
         header = self.layout.headers.get(table)
         context = header.text[:_LONGEST_CONTEXT] if header else self.box.context
-        self.box = Box(element, "tr", self.box, "row", context, len(self.blocks))
+        self.box = Box(element, "tr", self.box, "row", context, len(self.blocks), 0, element.attr("class"))
         self.row = []
         return _ROW
 
