@@ -156,7 +156,10 @@ export class FindTab extends FormTab {
         ? `Nothing on the ${count(read.length, "page")} ${within} answers this. ${advice}`
         : "The search ended before the site had answered.",
       cutShort && offer("Search further", further),
-      read.length > 0 && !this.form.field("expand").value && offer("Try related words", { expand: "auto" }),
+      read.length > 0 && [
+        !this.form.field("expand").value && offer("Try related words", { expand: "auto" }),
+        this.server.semantic && !this.form.field("semantic").checked && offer("Try by meaning", { semantic: true }),
+      ],
     );
   }
 
