@@ -50,30 +50,27 @@ class Inspection:
                     urls = self._sizes.wanted(event)
                     measuring = asyncio.create_task(self._sizes.measure(event, urls)) if urls else None
                     self._waiting.append((event, measuring))
-                    if len(self._waiting) > _PAGES_AT_ONCE and not await self._wait_for_first():
-                        break
+                    if len(self._waiting) > _PAGES_AT_ONCE:
+                        await self._wait_for_first()
                     for finished in self._take_finished():
                         yield finished
             while self._waiting:
                 await self._wait_for_first()
                 for finished in self._take_finished():
                     yield finished
-        finally:
-            self._stop_measuring()
-            await self._sizes.close()
-
-    async def _wait_for_first(self) -> bool:
-        """False if the user interrupts. The pages in hand are then delivered without their images' sizes."""
-        try:
-            if measuring := self._waiting[0][1]:
-                await measuring
         except asyncio.CancelledError as cancel:
             if cancel.args != (INTERRUPT,) or not (task := asyncio.current_task()):
                 raise
             task.uncancel()
+        finally:
             self._stop_measuring()
-            return False
-        return True
+            await self._sizes.close()
+        for finished in self._take_finished():  # after an interrupt: the pages in hand, without their images' sizes
+            yield finished
+
+    async def _wait_for_first(self) -> None:
+        if measuring := self._waiting[0][1]:
+            await asyncio.wait([measuring])
 
     def _stop_measuring(self) -> None:
         for _, measuring in self._waiting:
