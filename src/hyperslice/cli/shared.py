@@ -25,7 +25,7 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         settings, defaults = load_settings(), {}
-        table = ctx.parent.command.name if ctx.parent and ctx.parent.parent else self.name
+        table = ctx.parent.info_name if ctx.parent and ctx.parent.parent else ctx.info_name
         for option in self.params:
             if isinstance(option, click.Option) and option.name:
                 value = settings.get(option.opts[0].lstrip("-").replace("-", "_"), table)

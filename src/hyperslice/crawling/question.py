@@ -1,5 +1,6 @@
 """The default link order of `find`: which page is likeliest to answer a question, or to lead to one that does."""
 
+import heapq
 import re
 from dataclasses import dataclass, field
 from math import log
@@ -23,6 +24,7 @@ WEIGHTS = {
     "sentence around it": (0.6, 2.2),
     "passage around it": (1.0, 2.6),
     "index letter": (8.0, 8.0),
+    "meaning": (14.0, 18.0),
     "linking page": (0.8, 0.3),
     "relevant pages link to it": (0.4, 0.7),
     "pages linking": (0.9, 0.2),
@@ -54,6 +56,7 @@ _VERSION_FOLDER = re.compile(r"/(v?\d+(\.[\dx]+)*|current|latest|stable|dev|deve
 _OTHER_COPY = 6  # the same page in another language or version is this many times as unlikely
 _MOST_MENTIONS = 200
 _ENTRY_WORDS = 16
+_LONGEST_NAME = 120
 
 
 @dataclass(slots=True)
@@ -65,13 +68,14 @@ class Mentions:
     text: int = 0
     letter: int = 0
     """The words that would be listed there, if it is one letter of an index."""
-    label: str = ""
+    name: str = ""
+    """What the site calls the page as a whole."""
     has_children: bool = False
     cited: int = 0
     """Not marks: how many pages link to it from their prose."""
     spots: set[str] = field(default_factory=set)
-    entries: set[tuple[int, float]] = field(default_factory=set)
-    """For each link: its marks with those of the entry that it stands in, and how much of that is the question."""
+    entries: dict[tuple[int, float], str] = field(default_factory=dict)
+    """For each link that matches: the marks of its entry, how much of that is the question, and its text."""
     contexts: set[tuple[int, int]] = field(default_factory=set)
     """For each link: the marks of its block, and of the blocks and headings around that."""
 
@@ -79,7 +83,7 @@ class Mentions:
         self.guide |= other.guide
         self.text |= other.text
         self.letter |= other.letter
-        self.label = self.label or other.label
+        self.name = max(self.name, other.name, key=len)
         self.has_children |= other.has_children
         self.cited += other.cited
         for known, new in ((self.spots, other.spots), (self.entries, other.entries), (self.contexts, other.contexts)):
@@ -102,6 +106,8 @@ def page_mentions(page: Page, scan: Scan, question: Question) -> dict[str, Menti
             if is_index and len(link.text) == 1:
                 mentions.letter = _words_starting(question, fold(link.text))
         _note_link(mentions, link, page, scan, question)
+        if not mentions.name or (not spot and len(mentions.name) < len(link.text)):
+            mentions.name = "" if spot and is_index else link.text[:_LONGEST_NAME]
         if spot:
             mentions.spots.add(spot)
     return found
@@ -137,8 +143,7 @@ def _note_link(mentions: Mentions, link: Link, page: Page, scan: Scan, question:
                 mentions.contexts.add((sentence, passage))
     if entry & question.content:
         mentions.text |= text
-        mentions.label = mentions.label or label
-        mentions.entries.add((entry, round(question.density(label), 1)))
+        mentions.entries.setdefault((entry, round(question.density(label), 1)), label)
 
 
 @dataclass(slots=True)
@@ -151,6 +156,14 @@ class Target:
     linking_page: float = 0.0
     pages: int = 0
     flow: float = 0.0
+    meaning: float = 0.0
+    """How close embeddings find its labels to the question."""
+
+    def labels(self, cover: Coverage) -> list[str]:
+        """The entries that match best, and then the page's name."""
+        entries = self.mentions.entries
+        best = heapq.nlargest(2, entries, key=lambda entry: cover[entry[0]]) if entries else []
+        return [label for label in (*(entries[entry] for entry in best), self.mentions.name) if label]
 
 
 class QuestionOrder:
@@ -215,6 +228,7 @@ class QuestionOrder:
             sentence,
             passage,
             cover[mentions.letter],
+            target.meaning,
             target.linking_page,
             log(1 + target.flow),
             log(target.pages),
@@ -233,5 +247,5 @@ class QuestionOrder:
         values = map(mul, self.weights.values(), self.evidence(target, cover))
         parts = sorted(zip(values, self.weights, strict=True), reverse=True)
         reasons = ", ".join(f"{name} {value:+.1f}" for value, name in parts[:3] if value > 0)
-        label = f'"{target.mentions.label[:60]}": ' if target.mentions.label else ""
+        label = "".join(f'"{label[:60]}": ' for label in target.labels(cover)[:1])
         return f"{label}priority {self.score(target, cover):.1f}" + (f" ({reasons})" if reasons else "")

@@ -16,7 +16,6 @@ from hyperslice.page.parse import parse
 from hyperslice.slicing.exact import slice_page
 from hyperslice.slicing.query import parse_query, terms_of
 from hyperslice.slicing.terms import TermFinder
-from hyperslice.text.terms import Analyzer
 from hyperslice.text.words import UNSPACED, words
 
 _INLINE_TAGS = (
@@ -32,7 +31,7 @@ _LINES = frozenset(("p", "pre", "li", "dt", "td", "th", "caption", "summary", "h
 def filter_page(resource: Resource, query: str, tolerance: int) -> dict[str, Any]:
     """`keep`: the `data-n` numbers of the outermost elements to show. `parts`: how many match. `words`: the matches."""
     page = parse(resource)
-    finder = TermFinder(parse_query(query), Analyzer(page.language))
+    finder = TermFinder(parse_query(query), page.language, page.language)
     rows = {box.element for box in page.layout.cells}
     parts = _outermost(_whole(root, rows) for root in slice_page(page, finder, tolerance).roots)
     parts = {part for part in parts if not _in_menu(part)} or parts

@@ -38,9 +38,9 @@ class Encoder:
     """A sentence-transformers model with mean pooling: tokenizer.json, and ONNX or BERT safetensors weights."""
 
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
         self.multilingual = self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY
         if onnx := next((folder / name for name in ONNX_FILES if (folder / name).exists()), None):
             self._network = _onnx_network(onnx)

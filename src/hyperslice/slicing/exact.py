@@ -12,7 +12,6 @@ from hyperslice.page.dom import CData, Element, Node, Text
 from hyperslice.page.model import Page
 from hyperslice.slicing.query import Query, Term
 from hyperslice.slicing.terms import TermFinder
-from hyperslice.text.terms import Analyzer
 
 _NEVER_TEXT = frozenset(("script", "style", "template"))
 _INLINE = frozenset(
@@ -134,7 +133,7 @@ def slice_page(
     drop_template: bool = False,
 ) -> Slice:
     """`frames` gives the page inside each frame element, at any depth. With `drop_template`, terms there do not count."""
-    finder = query if isinstance(query, TermFinder) else TermFinder(query, Analyzer(page.language))
+    finder = query if isinstance(query, TermFinder) else TermFinder(query, page.language, page.language)
     tree = _Tree(page, finder, frames or {})
     held = _outside_template(tree) if drop_template else tree.held
     active = finder.active(set().union(*held.values()))

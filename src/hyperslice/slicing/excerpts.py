@@ -17,7 +17,9 @@ from hyperslice.text.words import count_words, word_spans
 GAP = "[…]"
 FURTHEST_BEHIND = 7.0
 """Scores are log odds. A passage that is further than this behind the best one would only be padding."""
-_SIZES = (120, 90, 70, 50)  # the most words for the first passages, and for all later ones
+LEAST_COVER = 0.6
+"""The more fully the best passage covers the question, the more of it any other has to cover."""
+_SIZES = (120, 100, 80, 70)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
 _LEAD_WORDS, _CODE_WORDS = 25, 40
 _SAME = 0.8
@@ -79,11 +81,12 @@ def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
     content = [passage for passage in ranked if not passage.aside]
     held = reduce(or_, (p.with_headings for p in content[:20]), 0)
     best_cover = max((passage.covered for passage in content[:20]), default=0)
-    floor = content[0].score - FURTHEST_BEHIND if content else 0
+    floor = content[0].score - FURTHEST_BEHIND * (1.7 if content[0].bonus else 1) if content else 0
     kept, links = [], []
     for passage in ranked:
         if not passage.aside:
-            kept += [passage] * (passage.score >= floor or passage is content[0])
+            if passage.score >= floor and passage.covered >= LEAST_COVER * content[0].covered ** 2:
+                kept.append(passage)
         elif passage.block.link_chars > 0.6 * len(passage.block.text):
             if cover[held | passage.marks] > cover[held] and cover[passage.marks] > best_cover and len(links) < 2:
                 links.append(passage)

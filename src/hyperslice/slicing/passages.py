@@ -13,7 +13,7 @@ from hyperslice.page.model import Block, Page
 from hyperslice.slicing.query import Group, terms_of
 from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage, Rarity, Scan, is_listing
-from hyperslice.slicing.terms import TermFinder
+from hyperslice.slicing.terms import Finders
 
 # For a look-up and for a whole question: see Question.blend. benchmarks/fit_find.py suggests values.
 WEIGHTS = {
@@ -38,7 +38,7 @@ WEIGHTS = {
     "links in it": (-0.5, -0.2),
 }
 _PER_PAGE = 30
-_OPENING_WORDS = 60
+_OPENING_WORDS, _SENTENCE_WORDS = 60, 6
 _TEMPLATE_PAGES = 3
 _KEPT_PAGES, _KEPT_BYTES = 16, 12_000_000
 
@@ -63,6 +63,10 @@ class Passage:
     evidence: dict[str, float] = field(default_factory=dict)
     bonus: dict[str, float] = field(default_factory=dict)
     """What was added to the score afterwards, by embeddings or a profile."""
+
+    def favour(self, reason: str, amount: float) -> None:
+        self.bonus[reason] = amount
+        self.score += amount
 
     @property
     def marks(self) -> int:
@@ -90,10 +94,13 @@ class PassagePool:
         query = question.query
         self._phrases = {term for term in terms_of(query.wanted) if term.phrase}
         strict = self._phrases or query.excluded or _has_and(query.wanted)
-        self._finder = TermFinder(query, question.analyzer) if strict else None
+        self._finders = Finders(query, question.language) if strict else None
 
-    def gather(self, page: Page, scan: Scan) -> list[Passage]:
-        """A page's best blocks by a rough score. It changes nothing, so it may run on another thread."""
+    def gather(self, page: Page, scan: Scan, *, unmatched: bool = False) -> list[Passage]:
+        """A page's best blocks by a rough score; with `unmatched`, even those that have none of the words.
+
+        It changes nothing, so it may run on another thread.
+        """
         cover, content = self.rarity.coverage(unseen=True), self.question.content
         blocks, own = page.blocks, scan.own
         rough: dict[bool, list[tuple[float, int]]] = {False: [], True: []}
@@ -101,10 +108,13 @@ class PassagePool:
         for i, block in enumerate(blocks):
             lead = own[scan.section[i]] if scan.section[i] >= 0 else 0
             opens = i - scan.section[i] <= 2
-            if not (own[i] | (lead if opens else 0) | (scan.title if i == opening else 0)) & content:
+            matches = (own[i] | (lead if opens else 0) | (scan.title if i == opening else 0)) & content
+            if not matches and not (unmatched and block.dropped is None and scan.sizes[i] >= _SENTENCE_WORDS):
                 continue
             if block.kind in ("heading", "term") and _leads_to_text(blocks, i):
                 continue
+            if block.kind == "row" and i + 1 < len(blocks) and blocks[i + 1].context == block.text:
+                continue  # a table's header, which its rows bring along
             close = own[i] | lead | scan.outer[i] | scan.heading[i]
             score = cover[own[i]] + cover[close] + cover[close | scan.trail[i] | _near(scan, i)] + opens * cover[lead]
             aside = block.dropped is not None or is_listing(block.text, block.link_chars)
@@ -124,9 +134,9 @@ class PassagePool:
 
     def _strict_filter(self, page: Page, scan: Scan) -> Callable[[Block], float | None]:
         """Applies phrases, AND and NOT: None for a block that they rule out, else the share of phrases in it."""
-        finder = self._finder
-        if finder is None:
+        if self._finders is None:
             return lambda _: 0.0
+        finder = self._finders[page.language]
         on_page = finder.found_in(page.title).union(
             *(finder.found_in(b.text) for b in page.blocks if scan.own[b.index])
         )

@@ -12,6 +12,7 @@ from hyperslice.slicing.question import Question
 
 LIKE_WORTH = 0.6
 """What a similar or related word is worth beside one with the same stem."""
+RARITY_POWER = 1.5
 _NESTING = ("li", "dd")
 
 
@@ -121,7 +122,7 @@ class Rarity:
     def coverage(self, *, unseen: bool) -> "Coverage":
         """`unseen` says whether words that no page has held so far count as part of the question."""
         shares = [
-            word.weight * log((self._blocks + 20) / (holding + 1)) ** 1.5 * (holding > 0 or unseen)
+            word.weight * log((self._blocks + 20) / (holding + 1)) ** RARITY_POWER * (holding > 0 or unseen)
             for word, holding in zip(self._question.words, self._holding, strict=True)
         ]
         total = sum(shares) or 1

@@ -9,10 +9,10 @@ from hyperslice.text.words import fold, words
 
 
 class TermFinder:
-    """A query in one language. Stop words are set aside, unless it has no others."""
+    """A query, stemmed for pages in one language. Its stop words are set aside, unless it has no others."""
 
-    def __init__(self, query: Query, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
+    def __init__(self, query: Query, language: str | None, query_language: str | None) -> None:
+        self._analyzer, analyzer = Analyzer(language), Analyzer(query_language)
         self.wanted = pruned(query.wanted, lambda t: not t.phrase and not analyzer.terms(t.text)) or query.wanted
         self.excluded = query.excluded
         self._starting: dict[str, list[tuple[Term, list[str]]]] = {}
@@ -42,3 +42,14 @@ class TermFinder:
 
     def excludes(self, in_fragment: set[Term]) -> bool:
         return bool(satisfying(self.excluded, in_fragment.__contains__))
+
+
+class Finders(dict[str | None, TermFinder]):
+    """One query's finder for each language of page."""
+
+    def __init__(self, query: Query, query_language: str) -> None:
+        self._query, self._query_language = query, query_language
+
+    def __missing__(self, language: str | None) -> TermFinder:
+        finder = self[language] = TermFinder(self._query, language or self._query_language, self._query_language)
+        return finder

@@ -30,7 +30,7 @@ def parse_sitemap(resource: Resource, most_bytes: int = MAX_BYTES) -> tuple[list
         listed = [raw or html.unescape(escaped) for raw, escaped in _LOCATION.findall(text[: text.rfind(">") + 1])]
     else:
         listed = [line for line in text.splitlines() if is_web(line.strip())]
-    urls = [url for entry in listed if (url := resolve(entry.strip(), resource.url)) and is_web(url)]
+    urls = [url for entry in listed if entry.strip() and (url := resolve(entry, resource.url)) and is_web(url)]
     return ([], urls) if re.search(r"<(\w+:)?sitemapindex", text[:2000]) else (urls, [])
 
 

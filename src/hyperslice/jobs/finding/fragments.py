@@ -39,7 +39,7 @@ def _near_anchor(page: Page, block: Block) -> str | None:
 def from_excerpt(excerpt: Excerpt, pool: PassagePool, *, explain: bool) -> Fragment:
     page, best, text = excerpt.page, excerpt.best, excerpt.text
     first = min(excerpt.parts)
-    anchor = _near_anchor(page, best.block)
+    anchor = None if best.aside else _near_anchor(page, best.block)
     why = {name: pool.weights[name] * value for name, value in best.evidence.items()} | best.bonus
     return Fragment(
         url=spot_url(page, anchor, excerpt.parts[best.block.index]),

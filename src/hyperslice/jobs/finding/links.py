@@ -63,18 +63,17 @@ class Links:
         self._candidates[key] = member
         self._frontier.add(member, order.score(order.note(key, Mentions(member.url), 3, 0), cover), key=key)
 
-    def add_best(
+    def note(
         self,
         order: QuestionOrder,
         mentions: dict[str, Mentions],
         resource: Resource,
         depth: int,
         relevance: float,
-        cover: Coverage,
         *,
         follow: bool = True,
-    ) -> None:
-        """Note what a page says of its links, and put those that may be followed in their new places."""
+    ) -> list[str]:
+        """Note what a page says of its links. Returns the identities of those that need a new place."""
         follow = follow and not self._too_deep(depth)
         changed = []
         for url, said in mentions.items():
@@ -88,7 +87,10 @@ class Links:
         self._pages += 1
         # The words' rarity settles quickly, so all links are scored again only when the pages have doubled.
         everything = self._pages & (self._pages - 1) == 0
-        for key in self._candidates if everything else changed:
+        return [key for key in self._candidates if not self._frontier.is_taken(key)] if everything else changed
+
+    def place(self, order: QuestionOrder, keys: list[str], cover: Coverage) -> None:
+        for key in keys:
             if not self._frontier.is_taken(key):
                 candidate = self._candidates[key]
                 priority = -candidate.depth if self._plan.order == "bfs" else order.score(order.targets[key], cover)

@@ -67,6 +67,7 @@ class Search:
         self._links = Links(plan, self._frontier, self._scope)
         self._whole_folders = not isinstance(plan.max_pages, int) or plan.max_pages >= len(starts.members)
         seconds = (TIME if starts.linked else None) if plan.time == "auto" else plan.time
+        self._seconds = seconds
         self._deadline = None if seconds is None else started + seconds
         self._crawl = Crawl(
             fetcher,
@@ -94,7 +95,7 @@ class Search:
             members, key=lambda m: (not m.url.endswith(("/index.html", "/index.htm")), m.url.count("/")), default=None
         )
         for member in members:
-            self._frontier.add(member, 1e18 if self._whole_folders or member is front else 0)
+            self._frontier.add(member, 2e18 if member is front else 1e18 if self._whole_folders else 0)
         if front and not self._whole_folders:
             self._scope.add_start(min((member.url for member in members), key=lambda url: url.count("/")))
 
@@ -102,7 +103,7 @@ class Search:
         with self._lock:
             if self._reading is None:
                 plan, language = self._plan, query_language(self._plan.query.text, language)
-                question = Question(plan.query, language, self._aids.expander(language))
+                question = self._aids.question(language, self._seconds)
                 order = QuestionOrder(question, self._urls)
                 ranked = RankedText(plan, PassagePool(question, order.pointed_at, plan.max_words))
                 sliced = None if plan.tolerance is None else SlicedText(plan, question)
@@ -117,7 +118,7 @@ class Search:
         return _Digest(
             scan,
             page_mentions(page, scan, reading.question) if linked else {},
-            [] if reading.sliced else reading.ranked.pool.gather(page, scan),
+            [] if reading.sliced else reading.ranked.pool.gather(page, scan, unmatched=bool(self._plan.semantic)),
             reading.sliced.cut(page) if reading.sliced else None,
             None if page.frames else page.problem(),
         )
@@ -183,18 +184,26 @@ class Search:
                 if self._scope.passes_filters(member.url):
                     self._links.add_member(reading.order, member, cover)
         relevance = cover.of_page(digest.scan)
-        self._links.add_best(
-            reading.order, digest.mentions, resource, origin.depth + 1, relevance, cover, follow=follow
-        )
+        keys = self._links.note(reading.order, digest.mentions, resource, origin.depth + 1, relevance, follow=follow)
+        await self._place(keys, reading)
         roomy = self._crawl.max_pages is None or self._crawl.max_pages >= _LEAST_FOR_GUIDES
         wanted = follow and roomy and self._plan.order == "best" and self._plan.depth != 0
         if wanted and origin.parent is None and is_web(page.url):
             self._links.add_guides(await guide_addresses(self._fetcher, resource), resource)
 
+    async def _place(self, keys: list[str], reading: _Reading) -> None:
+        """Give links their places in the frontier, now that more is known of them."""
+        order, cover = reading.order, reading.ranked.pool.rarity.coverage(unseen=True)
+        if self._aids.meaning and self._plan.order == "best":
+            targets = sorted((order.targets[key] for key in keys), key=lambda target: -order.score(target, cover))
+            await self._aids.meaning.weigh_links(targets, cover, self._crawl.deadline)
+        self._links.place(order, keys, cover)
+
     async def _take_guide(self, resource: Resource, reading: _Reading) -> None:
         cover = reading.ranked.pool.rarity.coverage(unseen=True)
         mentions, further = await in_thread(partial(read_guide, resource, reading.question, cover, self._scope))
-        self._links.add_best(reading.order, mentions, resource, min(2, self._plan.depth or 2), 0, cover)
+        keys = self._links.note(reading.order, mentions, resource, min(2, self._plan.depth or 2), 0)
+        await self._place(keys, reading)
         self._links.add_guides(further, resource)
 
     def _outcome(self, visit: Visit) -> PageOutcome:
@@ -227,8 +236,11 @@ class Search:
         if reading and reading.sliced:
             fragments, strength = reading.sliced.finish()
         elif reading:
-            deadline = time.monotonic() if stopped == "interrupted" else self._deadline
-            fragments, strength = reading.ranked.finish(self._aids.rerankers(reading.question, deadline))
+            hurried = stopped == "interrupted"
+            deadline = time.monotonic() + 0.5 if hurried else self._deadline and self._deadline - _RANKING_SECONDS
+            fragments, strength = reading.ranked.finish(
+                self._aids.rerankers(deadline, patient=self._plan.time == "auto" and not hurried)
+            )
         return FindResult(
             query=self._plan.query.text,
             fragments=fragments,

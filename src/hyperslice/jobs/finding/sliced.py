@@ -17,7 +17,7 @@ from hyperslice.slicing.exact import Slice, slice_page
 from hyperslice.slicing.excerpts import cut_words
 from hyperslice.slicing.query import terms_of
 from hyperslice.slicing.question import Question
-from hyperslice.slicing.terms import TermFinder
+from hyperslice.slicing.terms import Finders
 from hyperslice.text.words import count_words
 
 Sliced = tuple[Slice, list[Fragment]]
@@ -36,7 +36,7 @@ class Document:
 class SlicedText:
     def __init__(self, plan: Plan, question: Question) -> None:
         self._plan, self._question = plan, question
-        self._finder = TermFinder(plan.query, question.analyzer)
+        self._finders = Finders(plan.query, question.language)
         self._templates = Templates()
         self._fragments: dict[str, list[Fragment]] = {}
         self._holders: dict[str, Document] = {}  # by the address of each of their pages that has frames
@@ -45,8 +45,9 @@ class SlicedText:
     def cut(self, page: Page, frames: dict[Element, Page] | None = None) -> Sliced:
         """It changes nothing, so it may run on another thread."""
         tolerance, drop = self._plan.tolerance or 0, self._plan.drop_template
-        found = slice_page(page, self._finder, tolerance, frames=frames, drop_template=drop)
-        wanted = set(terms_of(self._finder.wanted))
+        finder = self._finders[page.language]
+        found = slice_page(page, finder, tolerance, frames=frames, drop_template=drop)
+        wanted = set(terms_of(finder.wanted))
         made = (from_piece(piece, self._question, len(piece.terms & wanted) / len(wanted)) for piece in found.pieces)
         return found, [fragment for fragment in made if fragment]
 

@@ -1,0 +1,48 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import hyperslice
+from hyperslice import FetchOptions, UsageError
+from hyperslice.core.errors import import_extra
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "tests/samples/settings-1.toml"
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_the_sample_opens_however_it_was_saved(home, encoding, newline):
+    (home / "settings.toml").write_text(SAMPLE.read_text(), encoding, newline=newline)
+    assert FetchOptions.from_settings() == FetchOptions(timeout=12, max_html_bytes=2_000_000, user_agent="harbour/1")
+
+
+def test_flags_beat_variables_which_beat_the_file(home, run, monkeypatch):
+    def pages(*flags):
+        return len(json.loads(run("find", "ferry", ROOT / "examples/site/index.html", *flags).stdout)["pages"])
+
+    shutil.copy(SAMPLE, home / "settings.toml")
+    assert pages() == 2
+    monkeypatch.setenv("HYPERSLICE_MAX_PAGES", "3")
+    assert pages() == 3
+    assert pages("--max-pages", 4) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("timeout = ", "not valid TOML"), ("version = 2", "version 2"), ('retries = "many"', "retries must be a whole")],
+)
+def test_bad_settings_name_their_fault(home, text, cause):
+    (home / "settings.toml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        FetchOptions.from_settings()
+
+
+def test_a_missing_extra_is_named_with_its_command():
+    with pytest.raises(hyperslice.MissingExtraError, match=r'pip install "\.\[render\]"'):
+        import_extra("no_such_module", "render", "--render")
+
+
+def test_every_public_name_loads():
+    assert all(getattr(hyperslice, name).__name__ == name for name in hyperslice.__all__)
