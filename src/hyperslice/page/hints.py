@@ -58,6 +58,8 @@ _WORDS = {
     "hidden": "hidden noprint nocontent tooltip",
 }
 _REASONS = {word: (rank, reason) for rank, (reason, words) in enumerate(_WORDS.items()) for word in words.split()}
+_WORD_BYTES = frozenset(word.encode() for word in _REASONS)
+_LETTERS_ONLY = bytes(byte if chr(byte).islower() else ord(" ") for byte in range(256))
 # The words of side-bar, sideBar and SIDE_BAR. Two letters count only alone or first: generated names are full of them.
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}(?![a-z])|(?<![A-Za-z\d])[Aa]d(?![a-z\d])")
 # Names that tell an element's topic, state or style, not its part in the page: tag-cookies, has-sidebar, md:hidden.
@@ -93,6 +95,9 @@ class _Named(dict[str | None, str | None]):
     """The hint in a class attribute or an id. Pages repeat their classes, so each is read once."""
 
     def __missing__(self, names: str) -> str | None:
+        if names.islower() and _WORD_BYTES.isdisjoint(names.encode().translate(_LETTERS_ONLY).split()):
+            self[names] = None  # as for most names, and much sooner
+            return None
         found = list(filter(None, map(_ranked, names.split())))
         reason = self[names] = min(found)[1] if found else None
         return reason

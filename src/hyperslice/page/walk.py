@@ -54,7 +54,6 @@ _KINDS: dict[str, BlockKind] = {
     "blockquote": "quote",
     "caption": "caption",
     "figcaption": "caption",
-    "p": "paragraph",
 }
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "\u200b", "∞"})
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ue000-\uf8ff]")
@@ -102,10 +101,9 @@ class _Walker:
         self.terms_of: dict[Box | None, str] = {}
 
     def run(self) -> None:
-        pieces, blocks, marks, boxes = self.pieces, self.blocks, self.layout.marks, self.layout.boxes
+        pieces, blocks, boxes = self.pieces, self.blocks, self.layout.boxes
         styled = self.styles.hidden | self.styles.block | self.styles.preformatted
         unseen, actions, xml = UnseenClasses(), _ACTIONS, self.xml
-        add = pieces.append
         stack: list[tuple[Iterator[Node], int, Element, int]] = []
         children: Iterator[Node] = iter((self.root,))
         closed_at = -1  # where the last inline element ended
@@ -113,12 +111,12 @@ class _Walker:
             for node in children:
                 if type(node) is Text:
                     data = node.data
-                    if len(pieces) > self.start or not data.isspace():
-                        add(data)
+                    if not data.isspace() or len(pieces) > self.start:
+                        pieces.append(data)
                     continue
                 if type(node) is not Element:
                     if type(node) is CData:
-                        add(node.data)
+                        pieces.append(node.data)
                     elif type(node) is DocumentFragment:  # what a template holds
                         children = chain(node, children)
                         break
@@ -129,43 +127,44 @@ class _Walker:
                     continue
                 if node in styled and (action := self.restyled(node, action)) == _SKIP:
                     continue
-                if action == _SPECIAL:
-                    action = self.special(node, tag)
-                    if action == _SKIP:
-                        continue
-                elif action == _INLINE and "-" in tag and len(pieces) == self.start:
-                    action = _BOX if self.holds_boxes(node) else _INLINE
-                if action <= _LINK and closed_at == len(pieces) > self.start and (classes or action == _LINK):
-                    self.part_from_neighbour(node)
+                if action == _SPECIAL and (action := self.special(node, tag)) == _SKIP:
+                    continue
                 anchor = node.attr("id")
+                first = len(pieces)
+                if action == _INLINE and "-" in tag and first == self.start and self.holds_boxes(node):
+                    action = _BOX
                 if action == _BOX:
                     if self.row is not None:
-                        add(LINE_BREAK)
+                        pieces.append(LINE_BREAK)
                         action = _SPACED
                     else:
-                        if len(pieces) > self.start:
+                        if first > self.start:
                             self.end_block()
                         box = self.box
+                        box = self.box = Box(node, tag, box, box.kind, box.context, len(blocks), 0, classes, anchor)
                         if tag in _KINDS and not xml:
-                            self.open_box(node, tag, classes, anchor)
-                        else:
-                            self.box = Box(node, tag, box, box.kind, box.context, len(blocks), 0, classes, anchor)
-                elif action == _LINK:
-                    href = node.attr("href")
-                    if href is None:
-                        anchor = anchor or node.attr("name")
-                        action = _INLINE
-                    elif "#" in href and self.box.kind != "paragraph" and node.text.strip() in _PERMALINK_SIGNS:
-                        if anchor:
-                            self.anchor = anchor
-                        continue
-                    elif self.link_start < 0:
-                        self.link_start = len(pieces)
+                            box.kind = _KINDS[tag]
+                            if tag == "dd" or tag == "dt":
+                                self.open_definition_part(box)
+                elif action <= _LINK:
+                    if closed_at == first > self.start and (classes or action == _LINK):
+                        self.part_from_neighbour(node)
+                        first = len(pieces)
+                    if action == _LINK:
+                        href = node.attr("href")
+                        if href is None:
+                            anchor = anchor or node.attr("name")
+                            action = _INLINE
+                        elif "#" in href and self.box.kind != "paragraph" and node.text.strip() in _PERMALINK_SIGNS:
+                            self.anchor = anchor or self.anchor
+                            continue
+                        elif self.link_start < 0:
+                            self.link_start = first
                 if anchor:
-                    if len(pieces) > self.start and self.block_anchor is None and self.box.kind != "heading":
+                    if first > self.start and self.block_anchor is None and self.box.kind != "heading":
                         self.block_anchor = self.anchor
                     self.anchor = anchor
-                stack.append((children, action, node, len(pieces)))
+                stack.append((children, action, node, first))
                 children = iter(node)
                 break
             else:
@@ -176,31 +175,34 @@ class _Walker:
                     if len(pieces) > self.start:
                         self.end_block()
                     box = self.box
-                    box.end = len(blocks)
-                    if box.end > box.start:
+                    box.end = end = len(blocks)
+                    if end > box.start:
                         boxes.append(box)
                     self.box = box.parent or box
                 elif action == _INLINE:
                     closed_at = len(pieces)
                 elif action == _LINK:
                     closed_at = len(pieces)
-                    if self.link_start >= 0:
-                        if self.link_start < closed_at:
-                            self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
-                        self.link_start = -1
-                    marks.append((first, len(pieces), "link", element))
-                elif action == _MARK:
-                    self.close_mark(element, first)
-                elif action == _SPACED:
-                    add(LINE_BREAK)
-                elif action == _CELL and self.row is not None:
-                    self.row.append((first, len(pieces), element))
-                    add(" ")
-                elif action == _ROW:
-                    self.end_row()
+                    if 0 <= self.link_start < closed_at:
+                        self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
+                    self.link_start = -1
+                    self.layout.marks.append((first, closed_at, "link", element))
+                else:
+                    self.close_other(element, action, first)
         self.end_block()
         self.box.end = len(blocks)
         boxes.append(self.box)
+
+    def close_other(self, element: Element, action: int, first: int) -> None:
+        if action == _MARK:
+            self.close_mark(element, first)
+        elif action == _SPACED:
+            self.pieces.append(LINE_BREAK)
+        elif action == _CELL and self.row is not None:
+            self.row.append((first, len(self.pieces), element))
+            self.pieces.append(" ")
+        elif action == _ROW:
+            self.end_row()
 
     def end_block(self) -> None:
         pieces, start, box = self.pieces, self.start, self.box
@@ -234,24 +236,19 @@ class _Walker:
         else:
             block.level = _LEVELS[box.tag]
 
-    def open_box(self, element: Element, tag: str, classes: str | None, name: str | None) -> None:
-        """Open a box that gives its text a kind. A paragraph takes the kind of the item or quotation it is in."""
-        parent = self.box
-        context = parent.context
-        if tag == "dd":
-            if self.terms:
-                # Terms that are links are entries of an index, and only the last has this definition.
-                terms = self.terms[-1:] if 2 * self.terms[-1].link_chars > len(self.terms[-1].text) else self.terms[-3:]
-                is_index = len(self.terms) > 6
-                self.terms_of[parent] = "; ".join(term.text for term in terms[-1 if is_index else 0 :])[
-                    :_LONGEST_CONTEXT
-                ]
+    def open_definition_part(self, box: Box) -> None:
+        """Give a definition its terms as context, or begin a new run of terms."""
+        if box.tag == "dt":
+            if self.blocks and self.blocks[-1].box.parent is not box.parent:
                 self.terms = []
-            context = self.terms_of.get(parent, context)
-        elif tag == "dt" and self.blocks and self.blocks[-1].box.parent is not parent:
+            return
+        if terms := self.terms:
+            # In an index, whose terms are many or are links, only the last has this definition.
+            is_index = len(terms) > 6 or 2 * terms[-1].link_chars > len(terms[-1].text)
+            texts = [term.text for term in terms[-1 if is_index else -3 :]]
+            self.terms_of[box.parent] = "; ".join(texts)[:_LONGEST_CONTEXT]
             self.terms = []
-        kind = parent.kind if tag == "p" else _KINDS[tag]
-        self.box = Box(element, tag, parent, kind, context, len(self.blocks), 0, classes, name)
+        box.context = self.terms_of.get(box.parent, box.context)
 
     def close_mark(self, element: Element, first: int) -> None:
         pieces = self.pieces
