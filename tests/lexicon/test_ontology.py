@@ -50,9 +50,11 @@ OWL_XML = """<?xml version="1.0"?>
 </Ontology>
 """
 FORMATS = {"paths": PATHS, "curlie": CURLIE, "dump": DUMP, "turtle": TURTLE, "owl": OWL, "owl-xml": OWL_XML}
+FORMATS["spreadsheet"] = "id;path;count;text\n" + CURLIE.replace("\t", ";").replace("About it.", '"About\nit."')
 SAVED = {
     "plain": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "decomposed": lambda text: text.replace("é", "e\u0301").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "cp1252": lambda text: text.encode("cp1252"),
     "gzip": lambda text: gzip.compress(text.encode()),

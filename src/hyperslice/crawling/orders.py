@@ -199,11 +199,12 @@ class Distance(LinkOrder):
     def __init__(self, topic: Topic | None, state: Any = None) -> None:
         from hyperslice.slicing.query import Group, Query, Term
         from hyperslice.slicing.terms import TermFinder
-        from hyperslice.text.terms import Analyzer
 
         super().__init__(topic)
         terms = tuple(Term(term, " " in term) for term in self.topic.terms.terms)
-        self._finder = TermFinder(Query("", Group(False, terms), None), Analyzer(self.topic.terms.language))
+        self._finder = TermFinder(
+            Query("", Group(False, terms), None), self.topic.terms.language, self.topic.terms.language
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._topic,)

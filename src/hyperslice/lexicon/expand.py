@@ -1,6 +1,7 @@
 """What a topic becomes: its own words, and related words with lower weights."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -43,7 +44,7 @@ class Concept:
 
     def add(self, found: Iterable[Found], analyzer: Analyzer) -> None:
         for phrase, weight, relation in found:
-            term = phrase.lower()
+            term = unicodedata.normalize("NFC", phrase.lower())
             # Symbols such as "In", "As" and "W" would match everywhere.
             vague = len(term) < (3 if term.isascii() else 2) or not analyzer.terms(term)
             if not vague and weight >= _LEAST_WEIGHT and round(weight, 3) > self.terms.get(term, 0):

@@ -1,7 +1,6 @@
 """Reading ontology files as category paths. A label may hold several names, parted by `|`."""
 
 import codecs
-import csv
 import gzip
 import io
 import re
@@ -17,6 +16,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # the Open Di
 _TURTLE = re.compile(r"^\s*(@?prefix\s+\S*:|@?base\s+<|<[^\s>]+>\s+(<|a\s))", re.IGNORECASE | re.MULTILINE)
 _DIRECTORY_DUMP = re.compile(r"<Topic\s+r:id=|dmoz\.org/rdf|curlie\.org/rdf")
 _SEPARATOR = re.compile(r"\s*/\s*|\s+>\s+")
+_ROW = re.compile(r""""?\d[\d.Ee+]*"?\s*?([\t;,]) *(?:"(?P<quoted>[^"]+)"|(?P<plain>.*?))(?:\1|$)""")
 _LINK = re.compile(r"(narrow|letterbar|symbolic)\d?")
 _START = 65536
 _LONGEST_LINE = 1_000_000
@@ -67,22 +67,21 @@ def _labels(path: str) -> list[str]:
 
 
 def _listed_paths(file: IO[str], path: Path) -> Iterator[list[str]]:
-    """A path a line, or Curlie's lines of id, path, count and description."""
-    tabular = False
+    """A path a line, or Curlie's lines of id, path, count and description, also as a spreadsheet saves them."""
+    tabular = in_quotes = False
     for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
         if "\0" in line or len(line) == _LONGEST_LINE:
             raise SourceError("damaged", f"line {number}: this is not a category path", str(path))
         line = line.strip()
-        if not line or line.startswith("#"):
-            continue
-        fields = next(csv.reader([line[:100_000]], delimiter="\t")) if line.startswith('"') else line.split("\t")
-        if len(fields) > 1 and fields[0].isdigit():
-            tabular = True
-            yield _labels(fields[1])
-        elif tabular:
-            raise SourceError("damaged", f"line {number}: expected an id, a tab and a category path", str(path))
-        else:
-            yield _labels(re.sub(r"^\d+ - ", "", "/".join(fields)))
+        if row := _ROW.match(line):
+            tabular, in_quotes = True, line.count('"') % 2 == 1
+            yield _labels(row["quoted"] or row["plain"])
+        elif in_quotes:  # a spreadsheet's description that runs over several lines
+            in_quotes = line.count('"') % 2 == 0
+        elif line.strip("\t;,") and not line.startswith(("#", "```")):
+            if tabular:
+                raise SourceError("damaged", f"line {number}: expected an id, a tab and a category path", str(path))
+            yield _labels(line.strip('"').replace("\t", "/"))
 
 
 def _directory_paths(file: IO[str], path: Path) -> Iterator[list[str]]:
