@@ -1,7 +1,6 @@
 """Where a page's prose lies: its title, its longest body of text, and the region around that.
 
 The thresholds here and in content.py were set on half of two public benchmarks (see docs/extraction.md).
-Halving any one of them, or raising it by half, moves the scores by about a point at most.
 """
 
 import re
