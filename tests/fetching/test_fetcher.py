@@ -175,8 +175,14 @@ def test_a_host_gets_six_requests_at_once_over_reused_connections(serve):
 def test_headers_and_cookies_go_only_to_named_hosts(serve, tmp_path):
     other = serve({"/": "elsewhere"})
     site = serve({"/": redirect(other.url)})
-    lines = ["# Netscape HTTP Cookie File", "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t7", "127.0.0.1\tFALSE\t/\tFALSE\t1\told\t1",
-             "127.0.0.1\tFALSE\t/\tTRUE\t0\ttls\t1", "127.0.0.1\tFALSE\t/shop\tFALSE\t0\tcart\t1", ""]  # fmt: skip
+    lines = [
+        "# Netscape HTTP Cookie File",
+        "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t7",
+        "127.0.0.1\tFALSE\t/\tFALSE\t1\told\t1",
+        "127.0.0.1\tFALSE\t/\tTRUE\t0\ttls\t1",
+        "127.0.0.1\tFALSE\t/shop\tFALSE\t0\tcart\t1",
+        "",
+    ]
     (tmp_path / "cookies.txt").write_text("\r\n".join(lines), "utf-8-sig")
     fetch(site.url, headers={"X-Key": "secret"}, cookies=tmp_path / "cookies.txt")
     assert (site.log[-1][2]["X-Key"], site.log[-1][2]["Cookie"]) == ("secret", "id=7")

@@ -33,7 +33,8 @@ def test_sitemaps_in_every_shape():
     def parsed(body):
         return parse_sitemap(Resource("http://a.org/sitemap.xml", body))
 
-    xml = b"<urlset><url><loc> http://a.org/?a=1&amp;b=2 </loc><image:loc>/x.png</image:loc></url><loc><![CDATA[/b]]></loc>"
+    xml = b"<urlset><url><loc> http://a.org/?a=1&amp;b=2 </loc><image:loc>/x.png</image:loc></url>"
+    xml += b"<loc><![CDATA[/b]]></loc>"
     pages = ["http://a.org/?a=1&b=2", "http://a.org/b"]
     assert parsed(xml) == parsed(gzip.compress(xml)) == parsed(xml + b"<loc>http://a.org/cut") == (pages, [])
     assert parsed("\ufeff".join(["", "\r\n".join(pages)]).encode()) == (pages, [])

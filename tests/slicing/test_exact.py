@@ -75,7 +75,8 @@ def test_slices_equal_the_naive_definition(kind):
 
 
 def test_what_makes_a_key_node():
-    markup = """<html lang=en><title>seal</title><p id=a>Two SEALS</p><p id=b>seahorse</p><img id=c alt="a seal"><a id=d href=/seal_pups>x</a>
+    markup = """<html lang=en><title>seal</title><p id=a>Two SEALS</p><p id=b>seahorse</p><img id=c alt="a seal">
+    <a id=d href=/seal_pups>x</a>
     <script>seal</script><style>.seal{}</style><p id=e class=seal>the</p><p id=f>séal</p>"""
     assert sliced(markup, "the seal") == ["a", "c", "d", "f"]
 

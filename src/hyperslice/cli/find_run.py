@@ -25,9 +25,9 @@ def run_search(
     gc.set_threshold(200_000)  # pages hold no cycles, and looking for some would take a fifth of the time
     view: AbstractContextManager[LiveView | None] = nullcontext()
     if sys.stderr.isatty() and not (output == "jsonl" and sys.stdout.isatty()):
-        from hyperslice.cli.find_live import LiveView
+        from hyperslice.cli import find_live
 
-        view = LiveView(started, seconds)
+        view = find_live.LiveView(started, seconds)
     with view as live:
         result = asyncio.run(_search(query, sources, output == "jsonl", live, options | {"started": started}))
     failed = result.failed_sources

@@ -23,11 +23,11 @@ WEIGHTS = {
     "address": (4.3, 5.0),
     "sentence around it": (0.6, 2.2),
     "passage around it": (1.0, 2.6),
-    "index letter": (8.0, 8.0),
+    "index letter": (12.0, 12.0),
     "meaning": (14.0, 18.0),
-    "linking page": (0.8, 0.3),
-    "relevant pages link to it": (0.4, 0.7),
-    "pages linking": (0.9, 0.2),
+    "linking page": (1.5, 1.5),
+    "relevant pages link to it": (1.2, 1.6),
+    "pages linking": (0.6, 0.0),
     "cited in text": (0.6, 0.0),
     "sections linked": (0.1, -0.1),
     "depth": (0.3, -0.8),
@@ -40,9 +40,9 @@ WEIGHTS = {
 _GUIDE_TEXT = re.compile(
     r"((the|full|complete|general|master|main|global|alphabetical|detailed|keyword|concept|subject|site|a-z|quick) )*"
     r"(table of contents|contents|index|site ?map|a ?(-|to) ?z|all (pages|topics|articles)|glossary)( [a-z] ?- ?[a-z])?"
-    r"|(tabla de |indice de )?contenidos?|indice( general| alfabetico)?|mapa (del sitio|web)|daftar isi|indeks|peta situs"
-    r"|목차|색인|사이트 ?맵|찾아보기|inhalt(sverzeichnis)?|stichwortverzeichnis|sommaire|table des matieres|plan du site"
-    r"|sumario|содержание|оглавление|目次|索引|目录"
+    r"|(tabla de |indice de )?contenidos?|indice( general| alfabetico)?|mapa (del sitio|web)"
+    r"|daftar isi|indeks|peta situs|목차|색인|사이트 ?맵|찾아보기|inhalt(sverzeichnis)?|stichwortverzeichnis"
+    r"|sommaire|table des matieres|plan du site|sumario|содержание|оглавление|目次|索引|目录"
 )
 _GUIDE_FILE = re.compile(r"(^|[-_])(contents|toc|site-?map|a-?z|(gen|book|keyword_?|doc)index)(\.\w+)?/?$")
 _UNLIKELY = re.compile(

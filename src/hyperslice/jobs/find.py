@@ -119,7 +119,8 @@ async def _engine_results(
 ) -> tuple[list[Candidate], list[str]]:
     """The engine's best results, within each of the sites if there are any. They count as links from the engine."""
     from hyperslice.core.settings import load_settings
-    from hyperslice.jobs.search import CRAWL, default_engine, search
+    from hyperslice.jobs.search import search
+    from hyperslice.web.engines.configured import CRAWL, default_engine
 
     engine = engine or default_engine(load_settings())
     if engine in (None, CRAWL):

@@ -22,7 +22,8 @@ _NOT_TEXT = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _TAG_OR_ENTITY = re.compile(r"""(<(?:[^>"]|"[^"]*")*>|&#?\w+;)""")
 _STYLE = """
 .card h2 { margin: 0; font-size: 1.05rem } .card h2 a { text-decoration: none } .card .faint { margin: .1rem 0 .6rem }
-.card div :is(h1, h2, h3, h4, h5, h6) { font-size: 1rem; margin: .8rem 0 .3rem } .card div > :last-child { margin-bottom: 0 }
+.card div :is(h1, h2, h3, h4, h5, h6) { font-size: 1rem; margin: .8rem 0 .3rem }
+.card div > :last-child { margin-bottom: 0 }
 """
 
 

@@ -14,10 +14,11 @@ from hyperslice.slicing.query import Query, Term
 from hyperslice.slicing.terms import TermFinder
 
 _NEVER_TEXT = frozenset(("script", "style", "template"))
-_INLINE = frozenset(
+_INLINE_TAGS = (
     "a abbr b bdi bdo big br cite code data del dfn em font i ins kbd label mark q s samp small span strike strong "
-    "sub sup time tt u var wbr".split()
+    "sub sup time tt u var wbr"
 )
+_INLINE = frozenset(_INLINE_TAGS.split())
 _BOUNDARY = ""  # no stem is empty, so no phrase runs across it
 
 
@@ -132,7 +133,7 @@ def slice_page(
     frames: Mapping[Element, Page] | None = None,
     drop_template: bool = False,
 ) -> Slice:
-    """`frames` gives the page inside each frame element, at any depth. With `drop_template`, terms there do not count."""
+    """`frames` gives the page in each frame, at any depth. With `drop_template`, terms in the template do not count."""
     finder = query if isinstance(query, TermFinder) else TermFinder(query, page.language, page.language)
     tree = _Tree(page, finder, frames or {})
     held = _outside_template(tree) if drop_template else tree.held

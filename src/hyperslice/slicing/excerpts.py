@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import or_
 
 from hyperslice.page.model import Block, Page
-from hyperslice.slicing.passages import Passage
+from hyperslice.slicing.passages import Passage, only_leads_on
 from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage
 from hyperslice.text.sentences import sentences
@@ -17,7 +17,7 @@ from hyperslice.text.words import count_words, word_spans
 GAP = "[…]"
 FURTHEST_BEHIND = 7.0
 """Scores are log odds. A passage that is further than this behind the best one would only be padding."""
-LEAST_COVER = 0.6
+LEAST_COVER = 0.55
 """The more fully the best passage covers the question, the more of it any other has to cover."""
 _SIZES = (120, 100, 80, 70)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
@@ -82,12 +82,14 @@ def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
     held = reduce(or_, (p.with_headings for p in content[:20]), 0)
     best_cover = max((passage.covered for passage in content[:20]), default=0)
     floor = content[0].score - FURTHEST_BEHIND * (1.7 if content[0].bonus else 1) if content else 0
-    kept, links = [], []
+    least_cover = LEAST_COVER * content[0].covered ** 4 if content else 0
+    kept: list[Passage] = []
+    links: list[Passage] = []
     for passage in ranked:
         if not passage.aside:
-            if passage.score >= floor and passage.covered >= LEAST_COVER * content[0].covered ** 2:
+            if passage.score >= floor and max(passage.covered, passage.closeness) >= least_cover:
                 kept.append(passage)
-        elif passage.block.link_chars > 0.6 * len(passage.block.text):
+        elif only_leads_on(passage.block):
             if cover[held | passage.marks] > cover[held] and cover[passage.marks] > best_cover and len(links) < 2:
                 links.append(passage)
         elif cover[passage.marks] > best_cover:

@@ -17,28 +17,32 @@ from hyperslice.slicing.terms import Finders
 
 # For a look-up and for a whole question: see Question.blend. benchmarks/fit_find.py suggests values.
 WEIGHTS = {
-    "words": (0.6, 1.2),  # BM25 of the block itself
-    "many words": (1.2, 2.7),
-    "same words": (1.8, 0.8),
-    "word order": (1.1, 0.5),
+    "words": (0.4, 1.5),  # BM25 of the block itself
+    "many words": (0.6, 1.9),
+    "same words": (1.6, 1.0),
+    "first words": (1.3, 1.0),
+    "word order": (0.9, 0.4),
     "phrase": (6.0, 10.0),
-    "with surroundings": (0.7, 3.4),
-    "headings": (0.8, 2.8),
-    "heading is the question": (1.4, 0.4),
-    "section": (2.0, 1.7),
+    "next blocks": (0.2, 2.4),
+    "nearby blocks": (2.0, 2.4),
+    "headings": (0.7, 2.1),
+    "heading is the question": (1.3, 0.3),
+    "section": (1.5, 1.2),
     "opens the page": (1.4, 0.6),
-    "page": (2.1, 3.8),
-    "page dwells on it": (1.4, 2.9),
-    "page's best passage": (2.0, 1.2),
-    "page size": (0.0, -1.7),
-    "title is the question": (1.3, 1.4),
-    "links to the page": (0.1, 1.5),
-    "length": (0.7, 2.4),
-    "code": (-1.6, -2.7),
+    "page": (2.0, 3.3),
+    "page dwells on it": (1.3, 2.8),
+    "page's best passage": (1.4, 0.9),
+    "page size": (-0.2, -1.7),
+    "title is the question": (1.1, 1.3),
+    "links to the page": (0.1, 1.1),
+    "length": (1.0, 2.5),
+    "cost in words": (-0.3, -1.2),
+    "code": (-1.7, -2.8),
     "links in it": (-0.5, -0.2),
+    "repeats a page": (-0.7, 0.0),
 }
 _PER_PAGE = 30
-_OPENING_WORDS, _SENTENCE_WORDS = 60, 6
+_OPENING_WORDS, _FIRST_WORDS, _SENTENCE_WORDS = 60, 12, 6
 _TEMPLATE_PAGES = 3
 _KEPT_PAGES, _KEPT_BYTES = 16, 12_000_000
 
@@ -49,6 +53,8 @@ class Passage:
     scan: Scan
     block: Block
     occurrences: Counter[int]
+    opening: int
+    """The marks of its first words."""
     pairs: int
     """The marks of the words that stand next to each other as they do in the question."""
     section: Counter[int]
@@ -60,6 +66,8 @@ class Passage:
     score: float = 0.0
     covered: float = 0.0
     """The share of the whole question that it holds, with its headings."""
+    closeness: float = 0.0
+    """How near it is to the question in meaning, from 0 to 1, if embeddings have judged it."""
     evidence: dict[str, float] = field(default_factory=dict)
     bonus: dict[str, float] = field(default_factory=dict)
     """What was added to the score afterwards, by embeddings or a profile."""
@@ -117,7 +125,7 @@ class PassagePool:
                 continue  # a table's header, which its rows bring along
             close = own[i] | lead | scan.outer[i] | scan.heading[i]
             score = cover[own[i]] + cover[close] + cover[close | scan.trail[i] | _near(scan, i)] + opens * cover[lead]
-            aside = block.dropped is not None or is_listing(block.text, block.link_chars)
+            aside = block.dropped is not None or only_leads_on(block)
             rough[aside].append((score + min(scan.sizes[i], 20) / 200, -i))
         allowed = self._strict_filter(page, scan)
         sections: dict[int, tuple[Counter[int], int]] = {}
@@ -173,7 +181,8 @@ class PassagePool:
             members = range(max(start, 0), end)
             sections[start] = Counter(scan.own[i] for i in members if scan.own[i]), sum(scan.sizes[i] for i in members)
         occurrences = Counter(marks for _, marks in hits)
-        return Passage(page, scan, block, occurrences, pairs, *sections[start], phrases, aside)
+        opening = reduce(or_, (marks for place, marks in hits if place < _FIRST_WORDS), 0)
+        return Passage(page, scan, block, occurrences, opening, pairs, *sections[start], phrases, aside)
 
     def add(self, scan: Scan, passages: list[Passage]) -> None:
         """Take in what `gather` found, and give it provisional scores."""
@@ -187,6 +196,18 @@ class PassagePool:
             sum(kept[0].page.size + 50_000 for kept in self._pages) > _KEPT_BYTES * self._room
         ):
             self._pages.remove(min(self._pages, key=lambda kept: max(p.score for p in kept)))
+
+    def strength(self, passages: list[Passage]) -> float:
+        """How well the best of these answers, from 0 to 1.
+
+        It is the mean of three shares of the question: that which a passage holds with its headings, that which its
+        page dwells on, and that which any page has held. Embeddings may vouch for more.
+        """
+        whole = self.rarity.coverage(unseen=True)
+        held = max((passage.covered for passage in passages), default=0)
+        on_page = max((whole.of_page(passage.scan) for passage in passages), default=0)
+        closeness = max((passage.closeness for passage in passages), default=0)
+        return max(closeness, (held + on_page + whole[self.rarity.seen]) / 3) if passages else 0.0
 
     def ranked(self, most: int = 400) -> list[Passage]:
         """The best passages of all pages, scored afresh with all that is known now."""
@@ -212,6 +233,9 @@ class PassagePool:
             passage.covered = whole[passage.with_headings | scan.title]
             if self._repeats[hash(passage.block.text)] >= max(_TEMPLATE_PAGES, self.rarity.pages / 2):
                 passage.aside = True
+        for better, passage in enumerate(sorted((p for p in passages if not p.aside), key=lambda p: -p.score)):
+            passage.evidence["repeats a page"] = log(1 + better)
+            passage.score += self.weights["repeats a page"] * log(1 + better)
 
     def _evidence(self, passage: Passage, cover: Coverage) -> dict[str, float]:
         scan, block, own, content = passage.scan, passage.block, passage.marks, self.question.content
@@ -223,25 +247,35 @@ class PassagePool:
             "words": cover.saturated(passage.occurrences, 0.6 * (0.5 + 0.5 * size / 40)),
             "many words": (own & content).bit_count() / content.bit_count(),
             "same words": cover.of_same_words(own | lead),
+            "first words": cover[passage.opening],
             "word order": cover[passage.pairs],
             "phrase": passage.phrases,
-            "with surroundings": cover[passage.with_headings | scan.title | _near(scan, i)],
+            "next blocks": cover[passage.with_headings | scan.title | _near(scan, i)],
+            "nearby blocks": cover[passage.with_headings | _near(scan, i, 3)],
             "headings": cover[scan.trail[i] | scan.outer[i] | lead],
             "heading is the question": is_question / max(1, i - start) ** 0.5,
             "section": cover.saturated(passage.section, 0.6 * (0.5 + 0.5 * passage.section_size / 200)),
             "opens the page": cover[scan.title | lead] if scan.before[i] < _OPENING_WORDS else 0,
             "length": log(min(size, 32) / 32 + 0.05),
+            "cost in words": log(min(80, max(25, size)) / 25),
             "code": block.kind == "code",
             "links in it": block.link_chars / max(1, len(block.text)),
         }
+
+
+def only_leads_on(block: Block) -> bool:
+    """Whether a block is mostly links, or is a line of an index: a few words, a link, and no sentence."""
+    unlinked = len(block.text) - block.link_chars
+    entry = block.kind in ("term", "item") and unlinked < min(40, 3 * block.link_chars) and block.text[-1:] != "."
+    return entry or is_listing(block.text, block.link_chars)
 
 
 def _has_and(expression: object) -> bool:
     return isinstance(expression, Group) and (expression.every or any(map(_has_and, expression.parts)))
 
 
-def _near(scan: Scan, i: int) -> int:
-    return reduce(or_, scan.own[max(0, i - 1) : i + 2])
+def _near(scan: Scan, i: int, blocks: int = 1) -> int:
+    return reduce(or_, scan.own[max(0, i - blocks) : i + blocks + 1])
 
 
 def _leads_to_text(blocks: list[Block], i: int) -> bool:

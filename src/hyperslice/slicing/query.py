@@ -17,7 +17,7 @@ MAX_CHARACTERS = 2000
 _DEEPEST = 20
 _TOKEN = re.compile(
     rf"""(?<!\w)["“„«](?P<phrase>[^"“”«»]*)["”“»]|(?P<bracket>[()])"""
-    rf"""|(?P<word>(?:{WORD.pattern})(?:[-./:](?:{WORD.pattern}))*)(?:['’](?:s|t|m|d|re|ve|ll)\b)?"""
+    rf"""|(?P<word>(?:{WORD.pattern})(?:[-./:](?:{WORD.pattern}))*)(?P<short>['’](?:s|t|m|d|re|ve|ll)\b)?"""
 )
 _SHOUTED = frozenset(("null", "exists", "like", "distinct", "found", "allowed", "valid", "recommended"))
 
@@ -99,7 +99,7 @@ def _tokens(text: str) -> list[Term | str]:
             tokens.append(match["bracket"])
         elif word in ("AND", "OR") or (word == "NOT" and not _in_keywords(matches[max(0, i - 1) : i + 2])):
             tokens.append(word)
-        elif word:
+        elif word and not (match["short"] or "").endswith("t"):  # don't and isn't hold no subject
             tokens.append(Term(word))
     return tokens
 

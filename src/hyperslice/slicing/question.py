@@ -8,9 +8,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import pairwise
-from operator import or_
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq, or_
 
 from hyperslice.slicing.query import Query, terms_of
 from hyperslice.text.korean import is_function_word, is_korean, korean_stem
@@ -156,7 +155,7 @@ class Question:
             stem = analyzer.stem(folded)
             marks |= self._by_stem.get(stem, 0)
         for own, like in self._by_start.get(stem[:_SHORTEST_PREFIX], ()):
-            shared = len(commonprefix((own, stem)))
+            shared = sum(1 for _ in takewhile(bool, map(eq, own, stem)))
             shorter = min(len(own), len(stem))
             if 2 * shared > len(own) and shared >= (shorter - 2 if shared >= 6 else shorter):
                 marks |= like
@@ -223,11 +222,15 @@ class Question:
 def _identifier_parts(word: str) -> list[str]:
     """The words inside max_size or getValue, which a page about it may well use apart."""
     parts = _PARTS.findall(word)
-    return [part.lower() for part in parts if len(part) > 2 and part.isalpha()] if len(parts) > 1 else []
+    return [part.lower() for part in parts if len(part) > 2 and part.isalpha()] if len(parts) > 1 or "_" in word else []
 
 
 def _other_spellings(word: str) -> set[str]:
     """The American spelling of a British word, and the reverse."""
-    pairs = ((r"(?<=\w{3})our(?=s?$|ed$|ing$|ite)", "or"), (r"(?<=\w{3})or(?=s?$)", "our"),
-             (r"(?<=\w{3}[iy])s(?=e[sdr]?$|ing$|ation)", "z"), (r"(?<=\w{3}[iy])z(?=e[sdr]?$|ing$|ation)", "s"))  # fmt: skip
+    pairs = (
+        (r"(?<=\w{3})our(?=s?$|ed$|ing$|ite)", "or"),
+        (r"(?<=\w{3})or(?=s?$)", "our"),
+        (r"(?<=\w{3}[iy])s(?=e[sdr]?$|ing$|ation)", "z"),
+        (r"(?<=\w{3}[iy])z(?=e[sdr]?$|ing$|ation)", "s"),
+    )
     return {re.sub(pattern, replacement, word) for pattern, replacement in pairs} - {word}

@@ -10,9 +10,8 @@ from hyperslice.page.blocks import Box
 from hyperslice.page.model import Page
 from hyperslice.slicing.question import Question
 
-LIKE_WORTH = 0.6
+LIKE_WORTH = 0.7
 """What a similar or related word is worth beside one with the same stem."""
-RARITY_POWER = 1.5
 _NESTING = ("li", "dd")
 
 
@@ -109,10 +108,13 @@ class Rarity:
         self._blocks = 0
         self._holding = [0] * question.size
         self.pages = 0
+        self.seen = 0
+        """The marks of all pages together."""
         self._prose_size = 0
 
     def add(self, scan: Scan) -> None:
         self.pages += 1
+        self.seen = reduce(or_, scan.own, self.seen | scan.title)
         self._prose_size += scan.prose_size
         self._blocks += len(scan.own)
         for marks, count in Counter(scan.own).items():
@@ -122,7 +124,7 @@ class Rarity:
     def coverage(self, *, unseen: bool) -> "Coverage":
         """`unseen` says whether words that no page has held so far count as part of the question."""
         shares = [
-            word.weight * log((self._blocks + 20) / (holding + 1)) ** RARITY_POWER * (holding > 0 or unseen)
+            word.weight * log((self._blocks + 20) / (holding + 1)) * (holding > 0 or unseen)
             for word, holding in zip(self._question.words, self._holding, strict=True)
         ]
         total = sum(shares) or 1

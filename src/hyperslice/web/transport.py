@@ -183,7 +183,7 @@ def _translate(error: Exception, url: str) -> Exception:
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         return SourceError("unreachable", f"no host named {host_of(url)} was found", url)
     if isinstance(error, aiohttp.ClientConnectorError):
-        reason = os.strerror(cause.errno).lower() if getattr(cause, "errno", None) else "no route"
+        reason = os.strerror(error.errno).lower() if error.errno else "no route"
         return SourceError("unreachable", f"cannot connect to {authority_of(url)}: {reason}", url)
     if isinstance(error, ContentEncodingError) or "content-encoding" in str(error).lower():
         return SourceError("damaged", "the reply's compression is broken", url)

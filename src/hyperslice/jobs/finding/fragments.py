@@ -68,7 +68,7 @@ def _markdown(excerpt: Excerpt) -> str:
             parts.append(f"{fence}{code_language(block.element) or ''}\n{text}\n{fence}")
         else:
             parts.append(literal(text))
-    written = []
+    written: list[str] = []
     for is_block, group in groupby(parts, lambda part: isinstance(part, Block)):
         run = list(group)
         blocks = [part for part in run if isinstance(part, Block)]

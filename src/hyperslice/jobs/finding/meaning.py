@@ -26,7 +26,7 @@ PASSAGE_WEIGHT = 28.0
 _PASSAGES, _PASSAGE_BATCH = 64, 16
 _LABEL_BATCH, _LABELS_A_PAGE, _MOST_LABELS = 100, 900, 3000
 _LINK_SHARE = 0.3  # of the time allowed
-_UNRELATED, _CERTAIN = 0.2, 0.75  # cosines
+_UNRELATED, _CERTAIN = 0.2, 0.7  # cosines
 
 
 @lru_cache(2)
@@ -128,4 +128,4 @@ class Meaning:
         for passage in ranked[: last + 1]:  # one that the model cannot judge keeps its place
             passage.favour("meaning", PASSAGE_WEIGHT * (judged.get(passage, usual) - least))
         for passage, cosine in judged.items():
-            passage.covered = max(passage.covered, min(1, (cosine - _UNRELATED) / (_CERTAIN - _UNRELATED)))
+            passage.closeness = min(1, max(0, cosine - _UNRELATED) / (_CERTAIN - _UNRELATED))

@@ -12,7 +12,7 @@ from hyperslice.slicing.scan import Scan
 
 Reranker = Callable[[list[Passage]], None]
 
-UNANSWERED, STRONG = 0.3, 0.55
+UNANSWERED, STRONG = 0.34, 0.56
 """Bounds on strength. docs/benchmarks.md gives how often each is wrong."""
 _LEADERS = 4
 
@@ -54,7 +54,7 @@ class RankedText:
             ranked.sort(key=lambda passage: -passage.score)
         question, cover = self.pool.question, self.pool.rarity.coverage(unseen=False)
         excerpts = choose_excerpts(ranked, question, cover, self._plan.max_words)
-        strength = max((excerpt.best.covered for excerpt in excerpts[:5]), default=0.0)
+        strength = self.pool.strength([excerpt.best for excerpt in excerpts[:5]])
         if verdict(strength) == "none":
             return [], strength
         return [from_excerpt(excerpt, self.pool, explain=self._plan.explain) for excerpt in excerpts], strength

@@ -20,7 +20,6 @@ class Starts:
     linked: list[Candidate]
     members: list[Candidate]
     stored: Iterator[Candidate]
-    has_stored: bool
 
 
 def _candidate(source: Source, reason: str) -> Candidate:
@@ -29,7 +28,9 @@ def _candidate(source: Source, reason: str) -> Candidate:
 
 def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
     """Archives are left unread, since they may be larger than memory."""
-    linked, members, archives = [], [], []
+    linked: list[Candidate] = []
+    members: list[Candidate] = []
+    archives = []
     for named in sources:
         expanded = expand_sources(named, options=options)
         for source in expanded:
@@ -44,7 +45,7 @@ def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
             yield _candidate(first, STORED)
             yield from (_candidate(source, STORED) for source in rest)
 
-    return Starts(linked, members, stored(), bool(archives))
+    return Starts(linked, members, stored())
 
 
 def _is_file(source: Source, named: object) -> bool:
