@@ -15,14 +15,16 @@ from hyperslice.text.sentences import sentences
 from hyperslice.text.words import count_words, word_spans
 
 GAP = "[…]"
-FURTHEST_BEHIND = 7.0
+FURTHEST_BEHIND = 6.5
 """Scores are log odds. A passage that is further than this behind the best one would only be padding."""
-LEAST_COVER = 0.55
+LEAST_COVER = 0.6
 """The more fully the best passage covers the question, the more of it any other has to cover."""
 _SIZES = (120, 100, 80, 70)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
 _LEAD_WORDS, _CODE_WORDS = 25, 40
 _SAME = 0.8
+_MOST_LINKS = 2
+_WIDER_WITH_BONUS = 1.7  # embeddings and profiles spread the scores out
 
 
 @dataclass(slots=True)
@@ -78,23 +80,18 @@ def single_excerpt(passage: Passage, question: Question, cover: Coverage, max_wo
 
 def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
     """The content, and what the template has that the content lacks. Lists of links come last."""
-    content = [passage for passage in ranked if not passage.aside]
-    held = reduce(or_, (p.with_headings for p in content[:20]), 0)
-    best_cover = max((passage.covered for passage in content[:20]), default=0)
-    floor = content[0].score - FURTHEST_BEHIND * (1.7 if content[0].bonus else 1) if content else 0
-    least_cover = LEAST_COVER * content[0].covered ** 4 if content else 0
-    kept: list[Passage] = []
-    links: list[Passage] = []
-    for passage in ranked:
-        if not passage.aside:
-            if passage.score >= floor and max(passage.covered, passage.closeness) >= least_cover:
-                kept.append(passage)
-        elif only_leads_on(passage.block):
-            if cover[held | passage.marks] > cover[held] and cover[passage.marks] > best_cover and len(links) < 2:
-                links.append(passage)
-        elif cover[passage.marks] > best_cover:
-            kept.append(passage)
-    return kept + links
+    content = [passage for passage in ranked if not passage.aside][:20]
+    held = reduce(or_, (passage.with_headings for passage in content), 0)
+    best_cover = max((cover[passage.with_headings] for passage in content), default=0)
+    fuller = [passage for passage in ranked if passage.aside and cover[passage.marks] > best_cover]
+    links = [p for p in fuller if only_leads_on(p.block) and cover[held | p.marks] > cover[held]]
+    shown = [p for p in ranked if not p.aside or (p in fuller and not only_leads_on(p.block))]
+    if not shown:
+        return links[:_MOST_LINKS]
+    floor = shown[0].score - FURTHEST_BEHIND * (_WIDER_WITH_BONUS if shown[0].bonus else 1)
+    least_cover = LEAST_COVER * shown[0].covered ** 4
+    kept = [p for p in shown if p.aside or (p.score >= floor and max(p.covered, p.closeness) >= least_cover)]
+    return kept + links[:_MOST_LINKS]
 
 
 def _shingles(block: Block) -> set[tuple[str, str]]:

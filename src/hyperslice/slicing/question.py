@@ -157,7 +157,11 @@ class Question:
         for own, like in self._by_start.get(stem[:_SHORTEST_PREFIX], ()):
             shared = sum(1 for _ in takewhile(bool, map(eq, own, stem)))
             shorter = min(len(own), len(stem))
-            if 2 * shared > len(own) and shared >= (shorter - 2 if shared >= 6 else shorter):
+            if (
+                3 * shared > max(len(own), len(stem))
+                and 2 * shared > len(own)
+                and shared >= (shorter - 2 if shared >= 6 else shorter)
+            ):
                 marks |= like
         if not (word.isalpha() and (word.islower() or word.istitle())) and len(parts := _PARTS.findall(word)) > 1:
             not_same_word = (1 << 2 * self.size) - 1  # max_size and MaxSize hold size, but are not that word

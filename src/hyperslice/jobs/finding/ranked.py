@@ -14,6 +14,7 @@ Reranker = Callable[[list[Passage]], None]
 
 UNANSWERED, STRONG = 0.34, 0.56
 """Bounds on strength. docs/benchmarks.md gives how often each is wrong."""
+_CERTAIN, _PATIENCE = 0.68, 10
 _LEADERS = 4
 
 
@@ -26,17 +27,17 @@ class RankedText:
         self._plan, self.pool = plan, pool
         self._leaders: list[float] = []
         self._announced: set[str] = set()
-        self.best: Passage | None = None
-        self.pages_since_best = 0
+        self._best: Passage | None = None
+        self._pages_since_best = 0
 
     def take(self, scan: Scan, passages: list[Passage]) -> list[Fragment]:
         """Add a page. Returns those of its passages that are among the best so far."""
         self.pool.add(scan, passages)
-        self.pages_since_best += 1
+        self._pages_since_best += 1
         fragments = []
         for passage in sorted((p for p in passages if not p.aside), key=lambda p: -p.score)[:2]:
-            if self.best is None or passage.score > self.best.score:
-                self.best, self.pages_since_best = passage, 0
+            if self._best is None or passage.score > self._best.score:
+                self._best, self._pages_since_best = passage, 0
             leads = len(self._leaders) < _LEADERS or passage.score > self._leaders[0]
             if leads and passage.covered >= UNANSWERED / 2 and passage.block.text not in self._announced:
                 self._leaders = sorted([*self._leaders, passage.score])[-_LEADERS:]
@@ -45,6 +46,11 @@ class RankedText:
                 if excerpt := single_excerpt(passage, question, cover, self._plan.max_words):
                     fragments.append(from_excerpt(excerpt, self.pool, explain=self._plan.explain))
         return fragments
+
+    def is_certain(self) -> bool:
+        """Whether a strong passage has stood unbeaten for long enough to stop."""
+        settled = self._best is not None and self._pages_since_best >= _PATIENCE
+        return settled and self.pool.strength([self._best] if self._best else []) >= _CERTAIN
 
     def finish(self, rerankers: list[Reranker]) -> tuple[list[Fragment], float]:
         """The final fragments, and the strength of the best."""

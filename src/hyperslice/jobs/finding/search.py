@@ -34,7 +34,6 @@ from hyperslice.web.fetcher import Fetcher
 _RANKING_SECONDS = 0.12
 _SKIPS = ("robots", "duplicate", "out_of_scope", "private", "unsupported")
 _LEAST_FOR_GUIDES = 8  # a smaller page budget is better spent on pages
-_CERTAIN, _PATIENCE = 0.85, 8
 
 
 @dataclass
@@ -167,8 +166,7 @@ class Search:
                 self._links.add_by_distance(document.pages, found, document.resource, document.origin)
         if self._plan.order != "distance":
             await self._follow_best(page, resource, origin, digest, reading, follow and not page.nofollow)
-        best = reading.ranked.best
-        if self._plan.stop_early and best and best.covered >= _CERTAIN and reading.ranked.pages_since_best >= _PATIENCE:
+        if self._plan.stop_early and reading.ranked.is_certain():
             self._crawl.stop("certain")
         return fragments
 
