@@ -73,7 +73,7 @@ def check_while_open(folder, site, run):
     ours = [(path, headers) for _, path, headers in site.log if "hyperslice" in headers["User-Agent"]]
     assert {path for path, _ in ours} == {"/robots.txt", "/match", "/report"}
     assert not any("Cookie" in headers for _, headers in ours)
-    assert {subject_of(term["term"]) for term in profile_show(count=8)["terms"]} == {"football"}
+    assert {subject_of(term["term"]) for term in profile_show(count=99)["terms"]} - {None} == {"football"}
 
 
 def test_chromium_history_while_open_and_its_har(site, refusing_proxy, tmp_path, run):
