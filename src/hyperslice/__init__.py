@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         classify_predict,
         classify_train,
     )
+    from hyperslice.reports.crawl import CrawlProgress, CrawlResult, acrawl, crawl
     from hyperslice.jobs.expand import aexpand, expand
     from hyperslice.jobs.find import afind, find
     from hyperslice.jobs.find_results import FindDone, FindResult, Fragment, FragmentFound, PageOutcome, PageVisited
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
     from hyperslice.jobs.profile_build import aprofile_build, profile_add, profile_build
     from hyperslice.jobs.rank import arank, rank
     from hyperslice.jobs.read import aread, read
+    from hyperslice.jobs.result import Result
     from hyperslice.jobs.stats import stats
-    from hyperslice.reports.crawl import CrawlProgress, CrawlResult, acrawl, crawl
     from hyperslice.web.engines.base import Engine, SearchError
 
 __version__ = VERSION
@@ -51,6 +52,7 @@ __all__ = [
     "PageVisited",
     "Progress",
     "Record",
+    "Result",
     "SearchError",
     "SourceError",
     "StorageError",
@@ -102,6 +104,7 @@ _LAZY = {
     "jobs.profile_build": ("aprofile_build", "profile_add", "profile_build"),
     "jobs.rank": ("arank", "rank"),
     "jobs.read": ("aread", "read"),
+    "jobs.result": ("Result",),
     "jobs.stats": ("stats",),
     "web.engines.base": ("Engine", "SearchError"),
 }

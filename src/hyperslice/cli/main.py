@@ -67,4 +67,7 @@ def main() -> None:
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
         status = 3
+    if sys.argv[1:2] == ["find"]:  # its deadline has no time for freeing every page, or for abandoned threads
+        sys.stderr.flush()
+        os._exit(status)
     sys.exit(status)

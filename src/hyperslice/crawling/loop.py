@@ -20,6 +20,9 @@ from hyperslice.web.hosts import PER_HOST
 LONGEST_REDIRECT_REFRESH = 5
 GUIDE_BYTES = 5_000_000
 _INLINE_BYTES = 150_000  # a larger page is parsed on a thread, so that the deadline and other requests go on
+# A connection is normally kept until its page has been read, so that the next request is chosen knowing its links. To a
+# host that takes longer than this to answer, that would leave too many idle, and the next request goes out at once.
+_DISTANT = 0.08
 _NEVER_SENT = ("robots", "private")
 
 
@@ -82,6 +85,7 @@ class Crawl:
         """Those that were under way when it ended."""
         self._tasks: dict[asyncio.Task[Visit], Candidate] = {}
         self._woken = asyncio.Event()
+        self._holding: dict[asyncio.Task[Any] | None, str] = {}  # the host of each visit that takes up a connection
         self._open = Counter[str]()
         self._refreshed: deque[Candidate] = deque()
 
@@ -103,7 +107,8 @@ class Crawl:
                     break
                 await self._next_ending(left)
                 if task := next((task for task in self._tasks if task.done()), None):
-                    self._open[authority_of(self._tasks.pop(task).url)] -= 1
+                    self._release(task)
+                    del self._tasks[task]
                     if visit := self._settle(task.result()):
                         yield visit
         finally:
@@ -138,10 +143,15 @@ class Crawl:
             if candidate is None:
                 return
             self.spent += 1
-            self._open[authority_of(candidate.url)] += 1
             task = asyncio.create_task(self._visit(candidate))
             task.add_done_callback(lambda _: self._woken.set())
-            self._tasks[task] = candidate
+            self._tasks[task], self._holding[task] = candidate, authority_of(candidate.url)
+            self._open[self._holding[task]] += 1
+
+    def _release(self, task: asyncio.Task[Any] | None) -> None:
+        if task in self._holding:
+            self._open[self._holding.pop(task)] -= 1
+            self._woken.set()
 
     def _settle(self, visit: Visit) -> Visit | None:
         """Refund what cost no page, and turn a quick meta refresh into the request that it stands for."""
@@ -193,6 +203,8 @@ class Crawl:
                     redirect_check=lambda target: self._check_redirect(candidate, own, target),
                 )
                 self._check_redirect(candidate, own, visit.resource.url)  # a script may have moved it further
+                if self._fetcher.distance(authority_of(candidate.url)) > _DISTANT:
+                    self._release(asyncio.current_task())
             if not candidate.guide and visit.resource.status != 304:
                 small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
                 run = self._fetcher.work.light if small else self._fetcher.work.heavy
@@ -204,7 +216,7 @@ class Crawl:
     def _read(self, resource: Resource) -> tuple[Page, Any]:
         try:
             page = parse(resource)
-            return page, self._digest(page) if self._digest else None
+            return page, self._digest(page) if self._digest and not self.stopped else None
         except SourceError:
             raise
         except Exception as error:  # no page, however strange, may end the crawl

@@ -81,6 +81,11 @@ class Fetcher:
         host, delay = self._hosts[authority], self._delay(authority)
         return min(PER_HOST, 1 + round(host.latency / delay)) if delay else PER_HOST
 
+    def distance(self, authority: str) -> float:
+        """The least time in which a host has answered; 0 if it has not been asked."""
+        host = self._hosts[authority]
+        return host.least_latency if host.latency else 0
+
     def _delay(self, authority: str) -> float:
         host = self._hosts[authority]
         own = host.latency / 2 if self._adaptive else self.options.delay or 0

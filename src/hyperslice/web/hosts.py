@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from math import inf
 
 from hyperslice.core.turns import Turns
 
@@ -15,8 +16,11 @@ class Host:
     def __init__(self) -> None:
         self.crawl_delay = 0.0
         self.latency = 0.0
+        """Its recent response time."""
+        self.least_latency = inf
+        """Its best, which unlike the recent one is not inflated by our own load."""
         self.paused_until = 0.0
-        self._last_start = float("-inf")
+        self._last_start = -inf
         self._open = asyncio.Semaphore(PER_HOST)
         self._users = 0
 
@@ -24,6 +28,7 @@ class Host:
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)
 
     def note_latency(self, seconds: float) -> None:
+        self.least_latency = min(self.least_latency, seconds)
         self.latency = (self.latency + seconds) / 2 if self.latency else seconds
 
     def _wait(self, delay: float) -> float:

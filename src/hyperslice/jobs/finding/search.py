@@ -31,7 +31,7 @@ from hyperslice.slicing.scan import Scan, scan_page
 from hyperslice.text.languages import query_language
 from hyperslice.web.fetcher import Fetcher
 
-_RANKING_SECONDS = 0.12
+_RANKING_SECONDS = 0.15
 _SKIPS = ("robots", "duplicate", "out_of_scope", "private", "unsupported")
 _LEAST_FOR_GUIDES = 8  # a smaller page budget is better spent on pages
 
