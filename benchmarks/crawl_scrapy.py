@@ -45,7 +45,16 @@ def command(name: str, start: str, scratch: Path, python: str) -> list[object]:
     if name == "hyperslice":
         return [sys.executable, "-m", "hyperslice", "crawl", start, "--delay", 0, "--out", scratch]
     (scratch / "spider.py").write_text(SPIDER)
-    options = ["-a", f"url={start}", "-a", f"extractor={name.split()[-1]}", "-O", scratch / "pages.jsonl"]
+    options = [
+        "-L",
+        "ERROR",
+        "-a",
+        f"url={start}",
+        "-a",
+        f"extractor={name.split()[-1]}",
+        "-O",
+        scratch / "pages.jsonl",
+    ]
     return [python, "-m", "scrapy", "runspider", scratch / "spider.py", *options]
 
 

@@ -24,7 +24,7 @@ WEIGHTS: Mapping[str, float] = {
     "mean": 2.0,  # the mean relevance of the pages that point to it
     "unknown": 2.0,  # times that mean, if its name is not in the dictionary: "Gliese 876", but not "Venezuela"
     "for": 1.3,  # the logarithm of how many relevant pages point to it
-    "against": 1.2,  # and of how many others
+    "against": 1.2,  # and of how many others, if anything speaks for it: far from the topic, hubs are not shunned
     "depth": 0.05,
     "learned": 12.0,  # the weight of the learned vocabulary in judging a page
 }
@@ -110,7 +110,7 @@ class BestFirst(LinkOrder):
             + (WEIGHTS["block"] * block + WEIGHTS["near"] * near) / pages
             + (WEIGHTS["mean"] + WEIGHTS["unknown"] * unknown) * mean
             + WEIGHTS["for"] * math.log(1 + relevant)
-            - WEIGHTS["against"] * math.log(1 + max(0, pages - relevant))
+            - WEIGHTS["against"] * math.log(1 + max(0, pages - relevant)) * min(1, 2 * (relevant + name))
             - WEIGHTS["depth"] * min(depth, 10)
         )
         return logistic(odds), [round(value, 3) for value in (pages, relevant, name, broader, block, near, depth)]

@@ -12,7 +12,7 @@ from hyperslice.jobs.collecting.reader import Lead
 
 NOFOLLOW = "nofollow"
 UNRANKED = "outside the slice"
-_REMEMBERED = 50_000
+_REMEMBERED = 250_000
 
 
 class Links:
