@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise
+from math import log
 from operator import or_
 
 from hyperslice.page.model import Block, Page
@@ -15,13 +16,14 @@ from hyperslice.text.sentences import sentences
 from hyperslice.text.words import count_words, word_spans
 
 GAP = "[…]"
-FURTHEST_BEHIND = 6.5
+FURTHEST_BEHIND = 7.0
 """Scores are log odds. A passage that is further than this behind the best one would only be padding."""
 LEAST_COVER = 0.6
 """The more fully the best passage covers the question, the more of it any other has to cover."""
 _SIZES = (120, 100, 80, 70)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
 _LEAD_WORDS, _CODE_WORDS = 25, 40
+_THRIFT = (0.3, 1.2)
 _SAME = 0.8
 _MOST_LINKS = 2
 _WIDER_WITH_BONUS = 1.7  # embeddings and profiles spread the scores out
@@ -58,7 +60,14 @@ def choose_excerpts(ranked: list[Passage], question: Question, cover: Coverage, 
     excerpts: dict[tuple[str, int], Excerpt] = {}
     shown: list[set[tuple[str, str]]] = []
     left = max_words or 10**9
-    for passage in _worth_showing(ranked, cover):
+    thrift = question.blend({"thrift": _THRIFT})["thrift"]
+
+    def worth(passage: Passage) -> float:
+        """The log odds for each word spent, so that two short passages may take the place of a long one."""
+        return passage.score - thrift * log(min(80, max(25, passage.scan.sizes[passage.block.index])))
+
+    by_worth = [*ranked[:1], *sorted(ranked[1:], key=worth, reverse=True)]
+    for passage in _worth_showing(by_worth, cover):
         if shown and left < _SHORTEST:
             break
         shingles = _shingles(passage.block)
@@ -71,7 +80,7 @@ def choose_excerpts(ranked: list[Passage], question: Question, cover: Coverage, 
         if after := _extended(before, passage, question, cover, size, room):
             excerpts[key], left = after, room - count_words(after.text)
             shown.append(shingles)
-    return list(excerpts.values())
+    return sorted(excerpts.values(), key=lambda excerpt: (only_leads_on(excerpt.best.block), -excerpt.best.score))
 
 
 def single_excerpt(passage: Passage, question: Question, cover: Coverage, max_words: int | None) -> Excerpt | None:
@@ -127,7 +136,7 @@ def _extended(
         for following in blocks[block.index + 1 : block.index + 2]:
             if following.kind != "heading" and following.dropped is None:
                 put(following, _CODE_WORDS, opening=True)
-    return Excerpt(excerpt.best, parts)
+    return Excerpt(max(excerpt.best, passage, key=lambda one: one.score), parts)
 
 
 def _lead(passage: Passage) -> Block | None:

@@ -36,7 +36,6 @@ WEIGHTS = {
     "title is the question": (1.1, 1.3),
     "links to the page": (0.1, 1.1),
     "length": (1.0, 2.5),
-    "cost in words": (-0.3, -1.2),
     "code": (-1.7, -2.8),
     "links in it": (-0.5, -0.2),
     "repeats a page": (-0.7, 0.0),
@@ -257,7 +256,6 @@ class PassagePool:
             "section": cover.saturated(passage.section, 0.6 * (0.5 + 0.5 * passage.section_size / 200)),
             "opens the page": cover[scan.title | lead] if scan.before[i] < _OPENING_WORDS else 0,
             "length": log(min(size, 32) / 32 + 0.05),
-            "cost in words": log(min(80, max(25, size)) / 25),
             "code": block.kind == "code",
             "links in it": block.link_chars / max(1, len(block.text)),
         }
