@@ -51,7 +51,7 @@ def replay(site: Path, task: dict) -> tuple[list[Choice], list[Choice]]:
     start, goal = (site / "index.html").as_uri(), identity((site / task["page"]).as_uri())
     question = Question(parse_query(task["query"]), load(start).language)
     order, scope = links.QuestionOrder(question, [start]), Scope([start])
-    pool = passages.PassagePool(question, order.pointed_at, 600)
+    pool = passages.PassagePool(question, order.standing, 600)
     order.note(identity(start), links.Mentions(start), 0, 0)
     taken, link_choices = set(), []
     while len(taken) < PAGES and (waiting := {k: t for k, t in order.targets.items() if k not in taken}):

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
         classify_predict,
         classify_train,
     )
-    from hyperslice.reports.crawl import CrawlProgress, CrawlResult, acrawl, crawl
     from hyperslice.jobs.expand import aexpand, expand
     from hyperslice.jobs.find import afind, find
     from hyperslice.jobs.find_results import FindDone, FindResult, Fragment, FragmentFound, PageOutcome, PageVisited
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from hyperslice.jobs.read import aread, read
     from hyperslice.jobs.result import Result
     from hyperslice.jobs.stats import stats
+    from hyperslice.reports.crawl import CrawlProgress, CrawlResult, acrawl, crawl
     from hyperslice.web.engines.base import Engine, SearchError
 
 __version__ = VERSION

@@ -46,3 +46,18 @@ def test_a_missing_extra_is_named_with_its_command():
 
 def test_every_public_name_loads():
     assert all(getattr(hyperslice, name).__name__ == name for name in hyperslice.__all__)
+
+
+def test_a_commands_table_comes_before_the_top_level(home, run, serve):
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /", "/": "<p>The tide is out."})
+    (home / "settings.toml").write_text("ignore-robots = true\n[find]\nignore-robots = false\nmax-page = 1")
+    done = run("find", "tide", site.url)
+    assert (done.returncode, "no setting 'max-page'" in done.stderr) == (3, True)
+    assert run("read", site.url).returncode == 0
+
+
+@pytest.mark.parametrize("line", ["timeout = [1]", "tolerance = 1.5", 'format = "csv"'])
+def test_a_bad_value_is_blamed_on_the_file(home, run, line):
+    (home / "settings.toml").write_text(f"[find]\n{line}")
+    done = run("find", "tide", ROOT / "examples/site")
+    assert (done.returncode, "settings.toml" in done.stderr) == (2, True)

@@ -81,5 +81,9 @@ def command(
         options["semantic"] = semantic_model
     if not options.get("search") and context.get_parameter_source("engine") is not ParameterSource.COMMANDLINE:
         options.pop("engine", None)
+    if values["tolerance"] is not None or values["order"] == "distance":
+        for name in ("semantic", "expand", "profile", "stop_early"):  # settings for ranking do not bind exact slices
+            if context.get_parameter_source(name) is ParameterSource.DEFAULT_MAP:
+                del options[name]
     started = context.obj or time.monotonic()
     return run_search(query, sources, output, started, options.get("time", TIME), options | {"reserve": not no_reserve})

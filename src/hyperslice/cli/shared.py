@@ -3,9 +3,11 @@
 import functools
 import sys
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from hyperslice.core.errors import UsageError
 from hyperslice.core.options import FetchOptions
@@ -24,15 +26,28 @@ class Command(click.Command):
     """A command whose options default to HYPERSLICE_* variables, then to the settings file."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        settings, defaults = load_settings(), {}
-        table = ctx.parent.info_name if ctx.parent and ctx.parent.parent else ctx.info_name
+        settings, table, defaults, known = load_settings(), _table(ctx), {}, {f.name for f in fields(FetchOptions)}
         for option in self.params:
             if isinstance(option, click.Option) and option.name:
-                value = settings.get(option.opts[0].lstrip("-").replace("-", "_"), table)
-                if value is not None:
-                    defaults[option.name] = [value] if option.multiple and not isinstance(value, list) else value
+                known.add(key := option.opts[0].lstrip("-").replace("-", "_"))
+                if (value := settings.get(key, table)) is not None:  # as text, so that it is checked as if typed
+                    several = value if isinstance(value, list) else [value]
+                    defaults[option.name] = list(map(str, several)) if option.multiple else str(value)
+        for key in settings.table(table or "") if table == ctx.info_name and not ctx.resilient_parsing else ():
+            if key.replace("-", "_") not in known:
+                say(f"{settings.path}: [{table}] has no setting '{key}', so it is ignored")
         ctx.default_map = defaults
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.BadParameter as error:
+            if error.param and ctx.get_parameter_source(error.param.name or "") is ParameterSource.DEFAULT_MAP:
+                raise UsageError(f"in {settings.path} or a HYPERSLICE_ variable: {error.format_message()}") from None
+            raise
+
+
+def _table(ctx: click.Context) -> str | None:
+    """The table of the settings file for a command. A group's commands share one."""
+    return ctx.parent.info_name if ctx.parent and ctx.parent.parent else ctx.info_name
 
 
 class Limit(click.ParamType[Any]):
@@ -82,8 +97,9 @@ def fetch_options(function: Callable[..., Any]) -> Callable[..., Any]:
         given = {name: value for name in names if (value := values.pop(name)) is not None and value is not False}
         if values.pop("no_cache"):
             given["cache"] = False
+        table = _table(click.get_current_context())
         headers = dict(map(_split_header, values.pop("header")))
-        return function(*args, fetch=FetchOptions.from_settings(headers=headers, **given), **values)
+        return function(*args, fetch=FetchOptions.from_settings(table, headers=headers, **given), **values)
 
     return functools.reduce(lambda decorated, option: option(decorated), reversed(_FETCH_OPTIONS), collect)
 

@@ -15,11 +15,13 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
-def check_range(name: str, value: float | None, least: float, *, above: bool = False) -> None:
+def check_range(name: str, value: float | None, least: float, *, above: bool = False, whole: bool = False) -> None:
     """Raise a UsageError unless the value is None or a finite number from (or `above`) `least`."""
     if value is None:
         return
-    if not isinstance(value, int | float) or not math.isfinite(value) or value < least or (above and value == least):
+    if not isinstance(value, int if whole else int | float):
+        raise UsageError(f"{name} must be a {'whole ' * whole}number, not {value!r}")
+    if not math.isfinite(value) or value < least or (above and value == least):
         raise UsageError(f"{name} must be {'more than' if above else 'at least'} {least}, not {value!r}")
 
 
@@ -59,21 +61,27 @@ class FetchOptions:
 
     def __post_init__(self) -> None:
         for name in ("concurrency", "max_html_bytes", "max_pdf_bytes"):
-            check_range(name, getattr(self, name), 1)
-        for name in ("delay", "max_redirects", "max_cache_bytes", "retries"):
-            check_range(name, getattr(self, name), 0)
+            check_range(name, getattr(self, name), 1, whole=True)
+        for name in ("max_redirects", "max_cache_bytes", "retries"):
+            check_range(name, getattr(self, name), 0, whole=True)
+        check_range("delay", self.delay, 0)
         check_range("timeout", self.timeout, 0, above=True)
         for name, value in {**self.headers, "User-Agent": self.user_agent}.items():
             if not _HEADER_NAME.fullmatch(name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
                 raise UsageError(f"the header {name!r} has a character that HTTP does not allow")
 
     @classmethod
-    def from_settings(cls, **overrides: Any) -> Self:
-        """The options that HYPERSLICE_* variables and the settings file give, with `overrides` on top."""
+    def from_settings(cls, command: str | None = None, /, **overrides: Any) -> Self:
+        """The options that HYPERSLICE_* variables and the settings file give, with `overrides` on top.
+
+        The table of a `command` in the file comes before its top-level keys.
+        """
         settings, values = load_settings(), {}
         for option in fields(cls):
-            if option.name != "headers" and (value := settings.get(option.name)) is not None:
+            if option.name != "headers" and (value := settings.get(option.name, command)) is not None:
                 values[option.name] = _convert(option.name, value, 0.0 if option.name == "delay" else option.default)
+        if _convert("no_cache", settings.get("no_cache", command) or False, False):
+            values["cache"] = False
         return cls(**values | overrides)
 
 

@@ -67,6 +67,6 @@ def load_settings() -> Settings:
         raise UsageError(f"{path}: {error.strerror}") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
-    if values.get("version", SETTINGS_VERSION) != SETTINGS_VERSION:
+    if str(values.get("version", SETTINGS_VERSION)) != str(SETTINGS_VERSION):
         raise UsageError(f"{path} has version {values['version']!r}; this hyperslice reads version {SETTINGS_VERSION}")
     return Settings(path, values)

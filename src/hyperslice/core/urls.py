@@ -14,7 +14,7 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sid)=[^/]*", re.IGNORECASE)
-_INDEX_FILE = re.compile(r"/index\.html?$")
+_INDEX_FILE = re.compile(r"/index\.html$")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
 
@@ -34,6 +34,11 @@ def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
 
+def without_credentials(url: str) -> str:
+    """Without the user name and password that may stand before the host."""
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url) if "@" in url else url
+
+
 def _tidy_escape(match: re.Match[str]) -> str:
     character = chr(int(match[0][1:], 16))
     return character if character.isascii() and (character.isalnum() or character in "-._~") else match[0].upper()
@@ -42,17 +47,17 @@ def _tidy_escape(match: re.Match[str]) -> str:
 def identity(url: str) -> str:
     """A key that is equal for resolved addresses of the same page. It is not for fetching.
 
-    It ignores the fragment, http against https, a final index.html, the spelling of escapes,
+    It ignores the fragment, a login, http against https, a final index.html, the spelling of escapes,
     the order of parameters, and tracking and session parameters.
     """
-    path, _, query = url.partition("#")[0].partition("?")
+    path, _, query = without_credentials(url).partition("#")[0].partition("?")
     if path.startswith("https:"):
         path = "http" + path[5:]
     if "%" in url:
         path, query = _ESCAPE.sub(_tidy_escape, path), _ESCAPE.sub(_tidy_escape, query)
     if ";" in path:
         path = _PATH_SESSION.sub("", path)
-    path = _INDEX_FILE.sub("/", path)
+    path = _INDEX_FILE.sub("/", path + "l" * (is_web(path) and path.endswith("/index.htm")))
     if not query:
         return path
     kept = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]

@@ -15,7 +15,6 @@ from hyperslice.slicing.scan import Coverage, scan_page
 from hyperslice.web.fetcher import Fetcher
 from hyperslice.web.sitemaps import parse_sitemap, sitemap_locations
 
-_MOST_SITEMAPS = 3
 _MOST_LISTED = 500
 _MOST_UNPACKED = 10_000_000
 
@@ -23,20 +22,17 @@ _MOST_UNPACKED = 10_000_000
 async def guide_addresses(fetcher: Fetcher, start: Resource) -> list[str]:
     """Where the guides of a start page's site may be."""
     summaries = {resolve("llms.txt", start.url) or "": None, f"{origin_of(start.url)}/llms.txt": None}
-    return [*summaries, *(await sitemap_locations(fetcher, start.url, private=start.private))[:_MOST_SITEMAPS]]
+    return [*summaries, *await sitemap_locations(fetcher, start.url, private=start.private)]
 
 
 def read_guide(
     resource: Resource, question: Question, cover: Coverage, scope: Scope
 ) -> tuple[dict[str, Mentions], list[str]]:
-    """The pages that a guide names, and the further guides that are most worth reading."""
+    """The pages that a guide names, and the further guides, the most promising first."""
     if resource.body[:200].lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        return {}, []  # a site that answers every address with a page
+        raise SourceError("unsupported", "there is no such guide: the site answered with an ordinary page")
     if resource.url.endswith("llms.txt"):
-        try:
-            page = parse(replace(resource, headers={"content-type": "text/markdown; charset=utf-8"}))
-        except SourceError:
-            return {}, []
+        page = parse(replace(resource, headers={"content-type": "text/markdown; charset=utf-8"}))
         return page_mentions(page, scan_page(page, question), question), []
 
     def promise(url: str) -> float:
@@ -44,4 +40,4 @@ def read_guide(
 
     pages, sitemaps = parse_sitemap(resource, _MOST_UNPACKED)
     best = heapq.nlargest(_MOST_LISTED, filter(scope.allows, pages), key=promise)
-    return {url: Mentions(url) for url in best}, heapq.nlargest(_MOST_SITEMAPS, sitemaps, key=promise)
+    return {url: Mentions(url) for url in best}, heapq.nlargest(_MOST_LISTED, sitemaps, key=promise)

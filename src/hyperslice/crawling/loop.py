@@ -1,6 +1,7 @@
 """The crawl loop. It only coordinates: a frontier chooses the links, and the caller decides what to keep."""
 
 import asyncio
+import re
 import time
 from collections import Counter, deque
 from collections.abc import AsyncGenerator, Callable, Mapping
@@ -10,7 +11,7 @@ from typing import Any, Protocol
 
 from hyperslice.core.errors import SourceError
 from hyperslice.core.resource import Resource
-from hyperslice.core.urls import authority_of, identity, is_web
+from hyperslice.core.urls import authority_of, identity, is_web, without_fragment
 from hyperslice.crawling.scope import Scope
 from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
@@ -23,6 +24,7 @@ _INLINE_BYTES = 150_000  # a larger page is parsed on a thread, so that the dead
 # A connection is normally kept until its page has been read, so that the next request is chosen knowing its links. To a
 # host that takes longer than this to answer, that would leave too many idle, and the next request goes out at once.
 _DISTANT = 0.08
+_GUIDE_NAME = re.compile(r"(\.(xml|txt|gz)|sitemap[^/?]*)(\?|$)")
 _NEVER_SENT = ("robots", "private")
 
 
@@ -41,7 +43,9 @@ class Candidate:
     """A sitemap or the like: it is not parsed as a page, and costs none of the budget if it does not exist."""
     load: Callable[[], Resource] | None = None
     """Gives the bytes of a local source, in place of the fetcher."""
-    refreshes: int = 0
+    offline: bool = False
+    """Part of a folder or an archive, which leads nowhere by itself."""
+    refreshed_from: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -106,6 +110,8 @@ class Crawl:
                     self.stop("exhausted" if self._within_budget() else "max_pages")
                     break
                 await self._next_ending(left)
+                if self.stopped:
+                    break
                 if task := next((task for task in self._tasks if task.done()), None):
                     self._release(task)
                     del self._tasks[task]
@@ -158,12 +164,16 @@ class Crawl:
         candidate, page, resource = visit.candidate, visit.page, visit.resource
         if visit.error and (visit.error.kind in _NEVER_SENT or candidate.guide):
             self.spent -= 1
+        if page and self._scope and candidate.parent is None and is_web(page.url):
+            self._scope.settle_start(page.url, (link.url for link in page.links))
         if page and resource and page.refresh and page.refresh[0] <= LONGEST_REDIRECT_REFRESH:
-            target = page.refresh[1]
-            if identity(target) == identity(page.url) or not self._within_budget():
+            target, chain = without_fragment(page.refresh[1]), (*candidate.refreshed_from, page.url)
+            if target == page.url or candidate.offline or not self._within_budget():
                 return visit
             try:
-                if candidate.refreshes >= self._fetcher.options.max_redirects:
+                if target in chain:
+                    raise SourceError("limit", "it redirects in a loop", page.url)
+                if len(chain) > self._fetcher.options.max_redirects:
                     raise SourceError("limit", "too many redirects (the setting max_redirects)", page.url)
                 if not is_web(target) and (is_web(page.url) or not (self._scope and self._scope.allows(target))):
                     raise SourceError("unsupported", "it redirects to something that is not a web address", page.url)
@@ -171,7 +181,7 @@ class Crawl:
             except SourceError as error:
                 return Visit(candidate, resource, error=error)
             private = None if candidate.private is None and resource.private else resource.private
-            onward = replace(candidate, url=target, private=private, load=None, refreshes=candidate.refreshes + 1)
+            onward = replace(candidate, url=target, private=private, load=None, refreshed_from=chain)
             self._refreshed.append(onward)
             return None
         return visit
@@ -179,6 +189,8 @@ class Crawl:
     def _check_redirect(self, candidate: Candidate, own: set[str], target: str) -> None:
         if identity(target) in own:
             return
+        if candidate.guide and not _GUIDE_NAME.search(target):  # many sites send every unknown address to a real page
+            raise SourceError("missing", "there is no such guide", candidate.url)
         if self._scope and candidate.parent is None:
             self._scope.add_start(target)
         elif self._scope and not candidate.guide and not self._scope.allows(target):

@@ -48,6 +48,7 @@ _GUIDE_FILE = re.compile(r"(^|[-_])(contents|toc|site-?map|a-?z|(gen|book|keywor
 _UNLIKELY = re.compile(
     r"\b(log-?(in|out)|sign-?(in|up|out)|register|cart|checkout|print|share|feed|rss|_sources|_modules"
     r"|change-?log|release-?notes|releases?[-/]\d|what-?s-?new)\b|[?&](action|oldid|diff|replytocom|sort|order)="
+    r"|\.(css|m?js|json|map)$"
 )
 _LANGUAGE_FOLDER = re.compile(
     r"/(en|es|id|ko|fr|de|it|pt|ru|ja|zh|nl|pl|tr|ar|cs|da|sv|fi|el|he|hu|ro|uk|vi|fa|ca|nb)([-_][a-z]{2,4})?(?=/)"
@@ -172,10 +173,19 @@ class QuestionOrder:
     def __init__(self, question: Question, starts: list[str]) -> None:
         self._question = question
         self.weights = question.blend(WEIGHTS)
-        self._folders = tuple(identity(url).partition("?")[0].rpartition("/")[0] + "/" for url in starts)
-        self._versions = {match[1] for url in starts for match in _VERSION_FOLDER.finditer(url)}
-        self._languages = {question.language} | {m[1] for url in starts for m in _LANGUAGE_FOLDER.finditer(url.lower())}
+        self._folders: tuple[str, ...] = ()
+        self._versions: set[str] = set()
+        self._languages = {question.language}
         self.targets: dict[str, Target] = {}
+        for url in starts:
+            self.add_start(url)
+
+    def add_start(self, url: str, *, instead_of: str = "") -> None:
+        """Prefer the folder, version and language of this address, `instead_of` one that redirected to it."""
+        replaced, folder = (identity(u).partition("?")[0].rpartition("/")[0] + "/" for u in (instead_of, url))
+        self._folders = (*(other for other in self._folders if other not in (replaced, folder)), folder)
+        self._versions |= {match[1] for match in _VERSION_FOLDER.finditer(url)}
+        self._languages |= {match[1] for match in _LANGUAGE_FOLDER.finditer(url.lower())}
 
     def note(self, key: str, mentions: Mentions, depth: int, linking_page: float, links: int = 1) -> Target:
         """Add one page's mentions of the address whose identity is `key`."""
@@ -201,10 +211,10 @@ class QuestionOrder:
         mentions = Mentions(url, guide=bool(_GUIDE_FILE.search(lower.rstrip("/").rpartition("/")[2])))
         return Target(mentions, depth, self._question.address_marks(re.sub(r"\.\w{3,5}$", "", path)), habits)
 
-    def pointed_at(self, url: str) -> int:
-        """The marks of a page's address and of the links to it."""
+    def standing(self, url: str) -> tuple[int, bool]:
+        """The marks of a page's address and of the links to it, and whether it is another copy of the site."""
         target = self.targets.get(identity(url))
-        return target.mentions.text | target.address if target else 0
+        return (target.mentions.text | target.address, target.habits[2] >= _OTHER_COPY) if target else (0, False)
 
     def evidence(self, target: Target, cover: Coverage) -> tuple[float, ...]:
         """In the order of WEIGHTS."""

@@ -10,7 +10,7 @@ from hyperslice.core.urls import authority_of, is_web, site_of
 
 SCOPES = ("path", "host", "site", "any")
 _NOT_A_PAGE = re.compile(
-    r"\.(jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|ogg|ogv|wav|flac|avi|mov|mkv|swf|css|m?js|map|json"
+    r"\.(jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|ogg|ogv|wav|flac|avi|mov|mkv|swf"
     r"|woff2?|ttf|otf|eot|zip|gz|tgz|bz2|xz|zst|tar|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|jar|whl|bin|docx?|xlsx?|pptx?"
     r"|od[tsp]|epub|ps|eps|ics|asc|sig)$",
     re.IGNORECASE,
@@ -50,6 +50,13 @@ class Scope:
         if is_web(url):
             self._hosts[authority_of(url)] = url
             self._verdicts.clear()
+
+    def settle_start(self, url: str, links: Iterable[str]) -> None:
+        """A start such as /docs/intro counts as a folder, until it turns out to link to nothing below itself."""
+        if self._scope == "path" and not url.partition("?")[0].endswith("/"):
+            below = _folder(url)
+            if not any(link.partition(":")[2].startswith(below) for link in links):
+                self.add_start(url.partition("?")[0].rpartition("/")[0] + "/")
 
     def shares_site(self, url: str) -> bool:
         return authority_of(url) in self._hosts or site_of(url) in map(site_of, self._hosts.values())

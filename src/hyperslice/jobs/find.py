@@ -2,10 +2,10 @@
 
 import asyncio
 import time as clock
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Coroutine, Sequence
 from contextlib import aclosing
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event, Notice
@@ -25,7 +25,9 @@ from hyperslice.web.fetcher import Fetcher
 from hyperslice.web.hosts import Hosts
 from hyperslice.web.sources import Sources, as_iterable
 
+T = TypeVar("T")
 _ENGINE_RESULTS = 10
+_LEAST_WAIT = 0.2
 
 
 async def afind(
@@ -94,24 +96,42 @@ async def afind(
     if not named and not (search or engine):
         raise UsageError("name a site, file or folder to search, or start from a search engine with --search")
     aids = Aids(plan)
-    starts = await in_thread(gather_starts, named, fetch)
-    addresses = [start.url for start in starts.linked if is_web(start.url)]
-    if search or engine:
-        seconds = TIME if plan.time == "auto" else plan.time
-        try:
-            async with asyncio.timeout(None if seconds is None else started + seconds - clock.monotonic()):
-                found, notices = await _engine_results(plan, engine, addresses, fetch)
-        except TimeoutError:
-            raise SourceError("timeout", "the search engine did not answer before the time ran out (--time)") from None
+    seconds = TIME if plan.time == "auto" else plan.time
+    deadline = None if seconds is None else started + seconds
+    starts = await _unless_stopped(
+        in_thread(gather_starts, named, fetch), stop, None if plan.time == "auto" else deadline
+    )
+    addresses = [start.url for start in starts.linked if is_web(start.url)] if starts else []
+    if starts and (search or engine):
+        found, notices = await _unless_stopped(_engine_results(plan, engine, addresses, fetch), stop, deadline) or (
+            [],
+            [],
+        )
         starts.linked += found
         for message in notices:
             yield Notice(message)
+    if starts is None or (stop and stop.is_set()):
+        yield FindDone(FindResult(query=query, stopped="interrupted", seconds=round(clock.monotonic() - started, 3)))
+        return
     async with (
         Fetcher(fetch, addresses, hosts) as fetcher,
         aclosing(Search(plan, starts, fetcher, aids, started).run(stop)) as events,
     ):
         async for event in events:
             yield event
+
+
+async def _unless_stopped(work: Coroutine[Any, Any, T], stop: asyncio.Event | None, deadline: float | None) -> T | None:
+    """The result of a step that comes before the crawl, or None if `stop` is set first."""
+    task, watcher = asyncio.create_task(work), asyncio.create_task((stop or asyncio.Event()).wait())
+    try:
+        left = None if deadline is None else max(_LEAST_WAIT, deadline - clock.monotonic())
+        if not (await asyncio.wait((task, watcher), timeout=left, return_when=asyncio.FIRST_COMPLETED))[0]:
+            raise SourceError("timeout", "the time ran out while waiting for the sources or the search engine (--time)")
+        return task.result() if task.done() else None
+    finally:
+        task.cancel()
+        watcher.cancel()
 
 
 async def _engine_results(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -18,6 +19,7 @@ _STOPPED = {
     "certain": "the answer looked certain",
     "interrupted": "interrupted",
 }
+_OBSTACLES = ("login", "challenge", "script_only", "robots", "limit", "timeout", "certificate", "unreachable", "http")
 _NOT_TEXT = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _TAG_OR_ENTITY = re.compile(r"""(<(?:[^>"]|"[^"]*")*>|&#?\w+;)""")
 _STYLE = """
@@ -42,16 +44,22 @@ def summary(result: FindResult) -> str:
     return f"{found} from {_count(read, 'page')} in {result.seconds:.1f} s; {_STOPPED[result.stopped]}."
 
 
+def _obstacle(result: FindResult) -> str:
+    """The commonest reason why linked pages could not be read, if the reader may be able to do something about it."""
+    errors = Counter(page.error for page in result.pages if page.parent and page.error_kind in _OBSTACLES)
+    return "".join(f" {_count(count, 'page')} could not be used: {error}." for error, count in errors.most_common(1))
+
+
 def caution(result: FindResult) -> str | None:
     """What to tell the reader if the question was not answered well."""
     if result.match == "weak":
-        return "Weak matches: each passage covers only part of the question."
+        return f"Weak matches: each passage covers only part of the question.{_obstacle(result)}"
     if result.match == "strong":
         return None
     if not any(page.status == "read" for page in result.pages):
         return "No page could be read."
     more = {"time": " or a longer --time", "max_pages": " or a larger --max-pages"}.get(result.stopped, "")
-    return f"Nothing in the pages that were read answers the question. Try other words{more}."
+    return f"Nothing in the pages that were read answers the question. Try other words{more}.{_obstacle(result)}"
 
 
 def trail(fragment: Fragment) -> list[str]:
@@ -77,7 +85,7 @@ def _address(url: str) -> str:
 def find_markdown(result: FindResult) -> str:
     parts = [f"# {literal(result.query)}"]
     if warning := caution(result):
-        parts.append(f"*{warning}*")
+        parts.append(f"*{literal(warning)}*")
     for fragment in result.fragments:
         label = " › ".join((fragment.title or fragment.page, *trail(fragment)))
         parts += [f"## [{literal(label)}]({_address(fragment.url)})", fragment.markdown]
@@ -108,7 +116,7 @@ def fragment_html(fragment: Fragment, images: bool = False) -> str:
 def find_html(result: FindResult) -> str:
     body = [f"<h1>{escape(result.query)}</h1>", f'<p class="faint">{summary(result)}</p>']
     if warning := caution(result):
-        body.append(f'<p class="warn">{warning}</p>')
+        body.append(f'<p class="warn">{escape(warning)}</p>')
     for fragment in result.fragments:
         link = f'<a href="{escape(fragment.url)}">{escape(fragment.title or fragment.page)}</a>'
         place = escape(" › ".join(trail(fragment)) or fragment.page)

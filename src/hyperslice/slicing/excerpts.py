@@ -7,22 +7,23 @@ from functools import reduce
 from itertools import pairwise
 from math import log
 from operator import or_
+from typing import Self
 
 from hyperslice.page.model import Block, Page
+from hyperslice.slicing.companions import LISTED, asks, lead_of, sequel_of
 from hyperslice.slicing.passages import Passage, only_leads_on
 from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage
-from hyperslice.text.sentences import sentences
-from hyperslice.text.words import count_words, word_spans
+from hyperslice.slicing.trimming import GAP, trim
+from hyperslice.text.words import count_words
 
-GAP = "[…]"
 FURTHEST_BEHIND = 7.0
 """Scores are log odds. A passage that is further than this behind the best one would only be padding."""
 LEAST_COVER = 0.6
 """The more fully the best passage covers the question, the more of it any other has to cover."""
 _SIZES = (120, 100, 80, 70)  # the most words for the first passages, and for all later ones
 _SHORTEST = 12
-_LEAD_WORDS, _CODE_WORDS = 25, 40
+_LEAD_WORDS, _SEQUEL_WORDS = 25, 40
 _THRIFT = (0.3, 1.2)
 _SAME = 0.8
 _MOST_LINKS = 2
@@ -52,13 +53,21 @@ class Excerpt:
 
     @property
     def text(self) -> str:
-        return "\n".join(f"{GAP}\n{text}" if gap else text for _, text, gap in self.runs())
+        lines = [f"{GAP}\n{text}" if gap else text for _, text, gap in self.runs()]
+        return "\n".join([*lines, GAP] if self.ends_inside_a_list else lines)
+
+    @property
+    def ends_inside_a_list(self) -> bool:
+        if not self.parts or self.parts[last := max(self.parts)].endswith(GAP):
+            return False
+        kinds = [block.kind for block in self.page.blocks[last : last + 2] if not block.dropped]
+        return len(kinds) == 2 and kinds[0] == kinds[1] in LISTED
 
 
 def choose_excerpts(ranked: list[Passage], question: Question, cover: Coverage, max_words: int | None) -> list[Excerpt]:
     """The best passages that fit the budget. Those of one section are joined, at the rank of the best."""
-    excerpts: dict[tuple[str, int], Excerpt] = {}
-    shown: list[set[tuple[str, str]]] = []
+    excerpts: dict[tuple[str, int, str | None], Excerpt] = {}
+    shown: list[_Gist] = []
     left = max_words or 10**9
     thrift = question.blend({"thrift": _THRIFT})["thrift"]
 
@@ -70,16 +79,16 @@ def choose_excerpts(ranked: list[Passage], question: Question, cover: Coverage, 
     for passage in _worth_showing(by_worth, cover):
         if shown and left < _SHORTEST:
             break
-        shingles = _shingles(passage.block)
-        if any(len(shingles & other) > _SAME * max(len(shingles), 0.7 * len(other)) for other in shown):
+        gist, page, block = _Gist.of(passage, question), passage.page, passage.block
+        if any(map(gist.repeats, shown)):
             continue
-        key = passage.page.url, passage.scan.section[passage.block.index]
+        key = page.url, passage.scan.section[block.index], block.anchor if page.kind == "pdf" else None
         before = excerpts.get(key) or Excerpt(passage)
         size = _SIZES[min(len(shown), len(_SIZES) - 1)] * max(1, (max_words or 5000) // 1000)
         room = left + count_words(before.text)
         if after := _extended(before, passage, question, cover, size, room):
             excerpts[key], left = after, room - count_words(after.text)
-            shown.append(shingles)
+            shown.append(gist)
     return sorted(excerpts.values(), key=lambda excerpt: (only_leads_on(excerpt.best.block), -excerpt.best.score))
 
 
@@ -103,102 +112,58 @@ def _worth_showing(ranked: list[Passage], cover: Coverage) -> list[Passage]:
     return kept + links[:_MOST_LINKS]
 
 
-def _shingles(block: Block) -> set[tuple[str, str]]:
-    tokens = re.findall(r"\w+", block.text[:3000].lower())
-    return set(pairwise(["", *tokens]))
+@dataclass(frozen=True, slots=True)
+class _Gist:
+    """What tells a passage from a repeat of it."""
+
+    shingles: set[tuple[str, str]]
+    numbers: set[str] | None
+    """None on another version of the site, where numbers differ as a matter of course."""
+    headings: int
+
+    @classmethod
+    def of(cls, passage: Passage, question: Question) -> Self:
+        text, lead = passage.block.text[:3000], lead_of(passage)
+        tokens = re.findall(r"\w+", (f"{lead.text[:300]} {text}" if lead and asks(lead) else text).lower())
+        numbers = None if passage.evidence["another version"] else set(filter(str.isdigit, tokens))
+        headings = 0 if passage.aside else passage.scan.heading[passage.block.index] & question.content
+        return cls(set(pairwise(["", *tokens])), numbers, headings)
+
+    def repeats(self, shown: Self) -> bool:
+        alike = len(self.shingles & shown.shingles) > _SAME * max(len(self.shingles), 0.7 * len(shown.shingles))
+        same_facts = self.numbers is None or shown.numbers is None or self.numbers <= shown.numbers
+        return alike and same_facts and not self.headings & ~shown.headings
 
 
 def _extended(
     excerpt: Excerpt, passage: Passage, question: Question, cover: Coverage, size: int, room: int
 ) -> Excerpt | None:
-    """The excerpt with one more passage and what it needs to be understood, in at most `room` words."""
-    block, blocks = passage.block, passage.page.blocks
-    parts = dict(excerpt.parts)
+    """The excerpt with one more passage and its companions, in at most `room` words."""
+    block = passage.block
+    result = Excerpt(max(excerpt.best, passage, key=lambda one: one.score), dict(excerpt.parts))
 
-    def put(other: Block, most: int, *, opening: bool = False) -> bool:
-        if other.index in parts and (other is not block or parts[other.index] == other.text):
+    def put(other: Block, most: int) -> bool:
+        if other.index in result.parts and (other is not block or result.parts[other.index] == other.text):
             return True
-        others = {index: text for index, text in parts.items() if index != other.index}
-        free = room - count_words(Excerpt(passage, others).text) - 2 * bool(others)
-        if free < min(_SHORTEST, count_words(other.text)) and others:
-            return False
-        language = passage.page.language
-        text = _trim(other, min(most, free), question, None if opening else cover, language)
-        if text:
-            parts[other.index] = text
-        return bool(text)
+        for _ in range(2):  # the second time, less what the gap marks and the budget ask for
+            text = trim(other, most, question, *((cover, passage.focus) if other is block else (None, 0)))
+            over = count_words(Excerpt(passage, result.parts | {other.index: text}).text) - room
+            if over <= 0 and text:
+                result.parts[other.index] = text
+                return True
+            most = count_words(text) - over
+            if most < (_SHORTEST if result.parts else 1):
+                break
+        return False
 
-    if not put(block, size):
+    if not put(block, min(size, room)):
         return None
-    if lead := _lead(passage):
-        put(lead, _LEAD_WORDS, opening=True)
-    if parts[block.index].endswith((":", "：")):
-        for following in blocks[block.index + 1 : block.index + 2]:
-            if following.kind != "heading" and following.dropped is None:
-                put(following, _CODE_WORDS, opening=True)
-    return Excerpt(max(excerpt.best, passage, key=lambda one: one.score), parts)
-
-
-def _lead(passage: Passage) -> Block | None:
-    """A row's header, a definition's term, or the sentence that introduces a listing."""
-    block, page = passage.block, passage.page
-    if block.kind == "row":
-        box = block.box.parent
-        while box and box.tag != "table":
-            box = box.parent
-        return page.layout.headers.get(box) if box and block.context else None
-    start = passage.scan.section[block.index]
-    if 0 <= start < block.index and page.blocks[start].kind == "term":
-        return page.blocks[start]
-    previous = page.blocks[block.index - 1] if block.index else None
-    introduces = previous and previous.kind == "paragraph" and previous.text.endswith((":", "："))
-    return previous if introduces and block.kind in ("code", "item") and previous and not previous.dropped else None
-
-
-def _trim(block: Block, most: int, question: Question, cover: Coverage | None, language: str | None) -> str:
-    """The whole text if it fits, else its best run of sentences (lines, of code). Without `cover`, its first."""
-    text = block.text
-    if count_words(text) <= most:
-        return text
-    if most < 3:
-        return cut_words(text, 0, most, mark=False)
-    spans = _spans(text, text.splitlines() if block.kind == "code" else sentences(text, language))
-    sizes = [count_words(text[start:end]) for start, end in spans]
-    marks = [question.marks(text[start:end]) if cover is not None else 0 for start, end in spans]
-    worth = [cover[m] if cover is not None else 0 for m in marks]
-    best: tuple[float, int, int] = (-1.0, 0, 0)
-    for first in range(len(spans)):
-        if first and not any(marks[first : first + 3]):
-            continue
-        size, held, last = 0, 0, first
-        while last < len(spans) and (last == first or size + sizes[last] <= most - 2):
-            size, held, last = size + sizes[last], held | marks[last], last + 1
-        value = (cover[held] if cover is not None else 0) + 0.2 * sum(worth[first:last]) + 0.05 * (first == 0)
-        best = max(best, (value + 0.02 * worth[first], -first, last))
-    first, last = -best[1], best[2]
-    run = text[spans[first][0] : spans[last - 1][1]]
-    if count_words(run) > most - 2:  # one very long sentence
-        hit = next(iter(question.highlights(run) if cover is not None else ()), (0, 0))[0]
-        skipped = min(max(0, count_words(run[:hit]) - most // 3), count_words(run) - most + 2)
-        run = cut_words(run, skipped, most - 2, mark=False)
-    joint = "\n" if block.kind == "code" else " "
-    return joint.join([GAP] * (not text.lstrip().startswith(run.lstrip())) + [run] + [GAP] * (not text.endswith(run)))
-
-
-def _spans(text: str, pieces: list[str]) -> list[tuple[int, int]]:
-    spans, place = [], 0
-    for piece in pieces:
-        if piece.strip():
-            start = text.index(piece, place)
-            spans.append((start, place := start + len(piece)))
-    return spans
-
-
-def cut_words(text: str, first: int, most: int, *, mark: bool = True) -> str:
-    """At most `most` words, from the `first` on. With `mark`, a gap mark at the end is one of them."""
-    spans = word_spans(text)[first:]
-    if len(spans) <= most:
-        return text[spans[0][0] :] if first and spans else text
-    if mark and most > 1:
-        return f"{text[spans[0][0] : spans[most - 2][1]]} {GAP}"
-    return text[spans[0][0] : spans[most - 1][1]] if most > 0 else ""
+    if lead := lead_of(passage):
+        put(lead, _LEAD_WORDS)
+    left = size if size >= _SIZES[1] else _SEQUEL_WORDS
+    for other in sequel_of(passage, cover):
+        if other is not block:
+            if left < min(_SHORTEST, passage.scan.sizes[other.index]) or not put(other, left):
+                break
+            left -= count_words(result.parts[other.index])
+    return result

@@ -14,6 +14,7 @@ from hyperslice.slicing.query import Group, terms_of
 from hyperslice.slicing.question import Question
 from hyperslice.slicing.scan import Coverage, Rarity, Scan, is_listing
 from hyperslice.slicing.terms import Finders
+from hyperslice.slicing.trimming import focus_of
 
 # For a look-up and for a whole question: see Question.blend. benchmarks/fit_find.py suggests values.
 WEIGHTS = {
@@ -35,6 +36,7 @@ WEIGHTS = {
     "page size": (-0.2, -1.7),
     "title is the question": (1.1, 1.3),
     "links to the page": (0.1, 1.1),
+    "another version": (-4.0, -5.0),
     "length": (1.0, 2.5),
     "code": (-1.7, -2.8),
     "links in it": (-0.5, -0.2),
@@ -52,6 +54,8 @@ class Passage:
     scan: Scan
     block: Block
     occurrences: Counter[int]
+    focus: int
+    """Where to look in a huge block."""
     opening: int
     """The marks of its first words."""
     pairs: int
@@ -87,14 +91,15 @@ class Passage:
 class PassagePool:
     """Holds the promising blocks of the pages so far, and only as many pages as bounded memory allows.
 
-    `pointed_at` gives the marks of the links that lead to an address.
+    `standing` gives the marks of the links that lead to an address, and whether it is in another version or language
+    of the site than the start.
     """
 
-    def __init__(self, question: Question, pointed_at: Callable[[str], int], max_words: int | None) -> None:
+    def __init__(self, question: Question, standing: Callable[[str], tuple[int, bool]], max_words: int | None) -> None:
         self.question = question
         self.weights = question.blend(WEIGHTS)
         self.rarity = Rarity(question)
-        self._pointed_at = pointed_at
+        self._standing = standing
         self._pages: list[list[Passage]] = []
         self._room = max(1.0, (max_words or 20_000) / 1000)
         self._repeats = Counter[int]()
@@ -180,8 +185,9 @@ class PassagePool:
             members = range(max(start, 0), end)
             sections[start] = Counter(scan.own[i] for i in members if scan.own[i]), sum(scan.sizes[i] for i in members)
         occurrences = Counter(marks for _, marks in hits)
+        focus = focus_of(block.text, self.question, self.rarity.coverage(unseen=True)) if len(block.text) > 1000 else 0
         opening = reduce(or_, (marks for place, marks in hits if place < _FIRST_WORDS), 0)
-        return Passage(page, scan, block, occurrences, opening, pairs, *sections[start], phrases, aside)
+        return Passage(page, scan, block, occurrences, focus, opening, pairs, *sections[start], phrases, aside)
 
     def add(self, scan: Scan, passages: list[Passage]) -> None:
         """Take in what `gather` found, and give it provisional scores."""
@@ -204,7 +210,7 @@ class PassagePool:
         """
         whole = self.rarity.coverage(unseen=True)
         held = max((passage.covered for passage in passages), default=0)
-        on_page = max((whole.of_page(passage.scan) for passage in passages), default=0)
+        on_page = max((p.covered if p.aside else whole.of_page(p.scan) for p in passages), default=0)
         closeness = max((passage.closeness for passage in passages), default=0)
         return max(closeness, (held + on_page + whole[self.rarity.seen]) / 3) if passages else 0.0
 
@@ -218,13 +224,15 @@ class PassagePool:
 
     def _score(self, passages: list[Passage], cover: Coverage, whole: Coverage) -> None:
         page, scan = passages[0].page, passages[0].scan
+        linked, other_copy = self._standing(page.url)
         of_page = {
             "page": cover.of_page(scan),
             "page dwells on it": cover.saturated(scan.occurrences, 3 + scan.prose_size / 150),
             "page's best passage": max(cover[p.with_headings] for p in passages if not p.aside or p is passages[0]),
             "page size": log(1 + scan.prose_size / 500),
             "title is the question": cover[scan.title] * self.question.density(page.title),
-            "links to the page": cover[self._pointed_at(page.url)],
+            "links to the page": cover[linked],
+            "another version": other_copy,
         }
         for passage in passages:
             passage.evidence = self._evidence(passage, cover) | of_page

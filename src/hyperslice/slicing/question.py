@@ -6,7 +6,7 @@ something like it, bit n + i that it has the same stem, and bit 2n + i that it h
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise, takewhile
 from operator import eq, or_
@@ -35,6 +35,10 @@ _ASKING = frozenset(
         "bagaimana apakah mengapa kenapa berapa kapan siapa mana bisakah saya yang untuk dengan cara"
     ).split()
 )
+# What parts the telling words of a Chinese or Japanese question: its question words, particles and endings.
+_GRAMMAR = re.compile(
+    "请问|請問|多少|[为為]?什[么麼]|怎[么麼][样樣]?|如何|哪[里裡儿个個]?|可以|[的是吗嗎呢吧了我你]|[ぁ-ゖ]+"
+)
 _KOREAN_ASKING = re.compile("(나요|까요|가요|인가|려면|는지)$|^(무엇|뭐|뭔|어떻|어떤|어디|언제|왜)")
 
 
@@ -44,7 +48,8 @@ class Word:
     """Folded; for a script without stems, one bigram."""
     weight: float
     stop: bool = False
-    related: list[str] = field(default_factory=list)
+    guess: bool = False
+    """Characters that may be no word by themselves, so that it says little if no page holds it."""
 
 
 class _Marks(dict[str, int]):
@@ -82,7 +87,7 @@ class Question:
         self._phrase_pattern = re.compile(rf"\b(?:{phrases})") if phrases else None
         self._unspaced = any(_UNSPACED.match(word.text) for word in self.words)
         self._word_marks = _Marks(self._marks_of_word)
-        self._token_marks = _Marks(lambda token: reduce(or_, map(self._word_marks.__getitem__, words(token)), 0))
+        self._token_marks = _Marks(self._marks_of_token)
 
     def _choose_words(self, written: list[str]) -> list[Word]:
         chosen: dict[tuple[str, ...], Word] = {}
@@ -97,6 +102,8 @@ class Question:
 
     def _weighed(self, written: str) -> list[Word]:
         text = fold(written)
+        if _UNSPACED.match(text) and (parts := list(filter(None, _GRAMMAR.split(text)))) and parts != [text]:
+            return [word for part in parts for word in self._weighed(part)]
         if _BIGRAM_SCRIPT.match(text):
             if is_korean(text):
                 stem = korean_stem(text)
@@ -105,7 +112,7 @@ class Question:
                 text = stem
             grams = [gram for gram in self.analyzer.word_stems(text) if gram not in self.analyzer.stop_words]
             weight = (0.5 if len(text) == 1 else 1) / max(1, min(len(grams), 4)) ** 0.5
-            return [Word(gram, weight) for gram in grams]
+            return [Word(gram, weight, guess=not is_korean(gram)) for gram in grams]
         if text not in self.analyzer.stop_words or (written.isupper() and len(written) > 1):
             return [Word(text, 1)]
         return [Word(text, STOP_WEIGHT, stop=True)] if len(text) > 3 and text not in _ASKING else []
@@ -127,7 +134,6 @@ class Question:
         for spelling in _other_spellings(word.text):
             self._add_stems(spelling, same_stem)
         for related in map(fold, expand(word.text) if expand else ()):
-            word.related.append(related)
             if len(words(related)) == 1:
                 self._add_stems(related, like)
             else:
@@ -144,6 +150,12 @@ class Question:
         for analyzer in self._analyzers:
             for stem in analyzer.word_stems(word):
                 self._by_stem[stem] = self._by_stem.get(stem, 0) | marks
+
+    def _marks_of_token(self, token: str) -> int:
+        parts = words(token)
+        if len(parts) == 2 and "-" in token:  # e-mail is email
+            parts.append("".join(parts))
+        return reduce(or_, map(self._word_marks.__getitem__, parts), 0)
 
     def _marks_of_word(self, word: str) -> int:
         folded = fold(word)

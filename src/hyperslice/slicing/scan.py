@@ -124,7 +124,9 @@ class Rarity:
     def coverage(self, *, unseen: bool) -> "Coverage":
         """`unseen` says whether words that no page has held so far count as part of the question."""
         shares = [
-            word.weight * log((self._blocks + 20) / (holding + 1)) * (holding > 0 or unseen)
+            word.weight
+            * log((self._blocks + 20) / (holding + 1))
+            * (1 if holding else unseen * (0.3 if word.guess else 1))
             for word, holding in zip(self._question.words, self._holding, strict=True)
         ]
         total = sum(shares) or 1

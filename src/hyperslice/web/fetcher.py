@@ -2,17 +2,19 @@
 
 import asyncio
 import time
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Self
+from urllib.parse import unquote_to_bytes
 
 from hyperslice.core.errors import SourceError
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
 from hyperslice.core.settings import folder
-from hyperslice.core.urls import authority_of, is_web, origin_of, resolve, without_fragment
+from hyperslice.core.urls import authority_of, is_web, origin_of, resolve, without_credentials, without_fragment
 from hyperslice.storage.cache import Cache
 from hyperslice.web import freshness, guard
 from hyperslice.web.cookies import read_cookies
@@ -53,6 +55,7 @@ class Fetcher:
         self._transport: Transport | None = None
         self._browser: Browser | None = None
         self._named: set[str] = set()
+        self._logins: dict[str, str] = {}
         for url in named:
             self.name(url)
 
@@ -109,6 +112,11 @@ class Fetcher:
         `redirect_check` sees each redirect's target before it is requested, and may raise a SourceError.
         """
         url, _, fragment = url.partition("#")
+        if (bare := without_credentials(url)) != url:  # a login in an address must not show in any result
+            if private is None:
+                login = unquote_to_bytes(url.split("/")[2].rpartition("@")[0])
+                self._logins[origin_of(bare)] = f"Basic {b64encode(login + b':' * (b':' not in login)).decode()}"
+            url = bare
         if url.startswith("file:") and self.options.allow_files and private is not False:
             return read_file_url(url, self.options, first_bytes)
         allowed = self.options.allow_private and private is not False
@@ -218,7 +226,7 @@ class Fetcher:
         self, url: str, private: bool, extra: dict[str, str], first_bytes: int | None, paced: bool
     ) -> Resource:
         headers = self._headers(url, extra)
-        personal = headers != self._headers("", {}) or "@" in url.split("/")[2]
+        personal = headers != self._headers("", {})
         if self._cache is None or personal:  # what a login unlocks is never written to disk
             return await self._with_retries(url, private, headers, first_bytes, paced)
         key = f"{url} {self.options.user_agent}"
@@ -250,7 +258,9 @@ class Fetcher:
         while True:
             host, last = self._hosts[authority], attempt == self.options.retries
             if (pause := host.paused_until - time.monotonic()) > _LONGEST_PAUSE:
-                raise SourceError("http", f"HTTP 429: the site asks to be left alone for {pause:.0f} s", url, 429)
+                raise SourceError(
+                    "http", f"HTTP {host.refusal}: the site asks to be left alone for {pause:.0f} s", url, host.refusal
+                )
             try:
                 async with host.turn(self._delay(authority) if paced else None, self._overall):
                     started = time.monotonic()
@@ -263,7 +273,7 @@ class Fetcher:
             else:
                 host.note_latency(time.monotonic() - started)
                 if resource.status in (429, 503):
-                    host.pause(_retry_after(resource) or _BACK_OFF * 2**attempt)
+                    host.pause(_retry_after(resource) or _BACK_OFF * 2**attempt, resource.status)
                 if last or resource.status not in _PASSING or _is_challenge(resource):
                     return resource
             await asyncio.sleep(_BACK_OFF * 2**attempt)
@@ -278,6 +288,8 @@ class Fetcher:
 
     def _headers(self, url: str, extra: Mapping[str, str]) -> dict[str, str]:
         headers = {"User-Agent": self.options.user_agent, "Accept": _ACCEPT}
+        if login := self._logins.get(origin_of(url)):
+            headers["Authorization"] = login
         if origin_of(url) in self._named:
             headers |= {name.title(): value for name, value in self.options.headers.items()}
             cookies = [f"{cookie.name}={cookie.value}" for cookie in self._cookies if cookie.goes_to(url)]

@@ -20,11 +20,14 @@ class Host:
         self.least_latency = inf
         """Its best, which unlike the recent one is not inflated by our own load."""
         self.paused_until = 0.0
+        self.refusal = 0
+        """The status with which it asked for the pause."""
         self._last_start = -inf
         self._open = asyncio.Semaphore(PER_HOST)
         self._users = 0
 
-    def pause(self, seconds: float) -> None:
+    def pause(self, seconds: float, status: int = 429) -> None:
+        self.refusal = status
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)
 
     def note_latency(self, seconds: float) -> None:

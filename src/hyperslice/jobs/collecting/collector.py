@@ -182,7 +182,7 @@ class Collector:
 
     def settle(self, visit: Visit) -> None:
         link, error, resource = self._close(visit.candidate), visit.error, visit.resource
-        self.spent += visit.candidate.refreshes + (not error or error.kind not in ("robots", "private"))
+        self.spent += len(visit.candidate.refreshed_from) + (not error or error.kind not in ("robots", "private"))
         if error or resource is None:
             assert error
             self._fail(link, error, None)

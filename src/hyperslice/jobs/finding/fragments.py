@@ -9,40 +9,40 @@ from hyperslice.page.inline import fence_for, literal
 from hyperslice.page.markdown import blocks_markdown, element_markdown, element_text
 from hyperslice.page.model import Block, Page
 from hyperslice.slicing.exact import Piece
-from hyperslice.slicing.excerpts import GAP, Excerpt
+from hyperslice.slicing.excerpts import Excerpt
 from hyperslice.slicing.passages import PassagePool
 from hyperslice.slicing.question import Question
+from hyperslice.slicing.trimming import GAP
 from hyperslice.text.words import count_words
 
-_NEAR_BLOCKS = 8
+_NEAR_BLOCKS = 10
+_DISTINCT = 25
 
 
-def spot_url(page: Page, anchor: str | None, text: str) -> str:
-    """The address of an id, or else a text fragment, which browsers scroll to and highlight."""
-    if anchor:
-        return f"{page.url}#{quote(anchor, safe='=:/.~@!$+,;*')}"
+def spot_url(page: Page, anchor: str | None, text: str, *, near: bool = True) -> str:
+    """The address of an id. If there is none, or it is not `near`, a text fragment, which browsers scroll to."""
+    name = quote(anchor or "", safe="=:/.~@!$+,;*")
     line = text.replace(GAP, "\n").strip().partition("\n")[0].partition(" | ")[0]
-    opening = " ".join(line.split()[:8])
-    return f"{page.url}#:~:text={quote(opening[:200], safe='').replace('-', '%2D')}" if opening else page.url
+    if not (name and near) and (opening := " ".join(line.split()[:8])):
+        name += f":~:text={quote(opening[:200], safe='').replace('-', '%2D')}"
+    return f"{page.url}#{name}" if name else page.url
 
 
-def _near_anchor(page: Page, block: Block) -> str | None:
-    """The block's nearest id, unless that lies far off in another section, where it would not lead to the spot."""
-    for other in reversed(page.blocks[: block.index]):
-        if other.anchor != block.anchor:
-            break
-        if block.index - other.index > _NEAR_BLOCKS and other.headings != block.headings and other.kind != "heading":
-            return block.anchor if page.kind == "pdf" else None
-    return block.anchor
+def _excerpt_url(excerpt: Excerpt) -> str:
+    page, block = excerpt.page, excerpt.best.block
+    earlier = page.blocks[max(0, block.index - _NEAR_BLOCKS) : block.index]
+    near = page.kind == "pdf" or len(earlier) < _NEAR_BLOCKS or earlier[0].anchor != block.anchor
+    short = len(block.text) < _DISTINCT  # "Yes." may stand anywhere, unlike the question before it
+    text = excerpt.parts[min(excerpt.parts) if short else block.index]
+    return spot_url(page, None if excerpt.best.aside else block.anchor, text, near=near)
 
 
 def from_excerpt(excerpt: Excerpt, pool: PassagePool, *, explain: bool) -> Fragment:
     page, best, text = excerpt.page, excerpt.best, excerpt.text
     first = min(excerpt.parts)
-    anchor = None if best.aside else _near_anchor(page, best.block)
     why = {name: pool.weights[name] * value for name, value in best.evidence.items()} | best.bonus
     return Fragment(
-        url=spot_url(page, anchor, excerpt.parts[best.block.index]),
+        url=_excerpt_url(excerpt),
         page=page.url,
         title=page.title,
         headings=list(best.block.headings) if best.block.dropped in (None, "title", "caption") else [],
@@ -68,6 +68,8 @@ def _markdown(excerpt: Excerpt) -> str:
             parts.append(f"{fence}{code_language(block.element) or ''}\n{text}\n{fence}")
         else:
             parts.append(literal(text))
+    if excerpt.ends_inside_a_list:
+        parts.append(literal(GAP))
     written: list[str] = []
     for is_block, group in groupby(parts, lambda part: isinstance(part, Block)):
         run = list(group)

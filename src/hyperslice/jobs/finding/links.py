@@ -18,7 +18,7 @@ from hyperslice.slicing.scan import Coverage
 FRAME = "a frame of its parent"
 _GUIDE_PRIORITY = 12.0
 _MOST_FRAMES = 8
-_MOST_GUIDES = 12
+_EARLY_GUIDES, _MOST_GUIDES = 4, 50
 _LAST = -1e18
 
 
@@ -50,12 +50,14 @@ class Links:
                 candidate = Candidate(url, origin.depth, page.url, resource.private, FRAME)
                 self._frontier.add(candidate, 1e18 if urgent and origin.reason != FRAME else _GUIDE_PRIORITY)
 
-    def add_guides(self, urls: list[str], resource: Resource) -> None:
-        for url in urls:
+    def add_guides(self, urls: list[str], resource: Resource, *, early: bool) -> None:
+        """Those that are not read `early` are still read when no link is left."""
+        for number, url in enumerate(urls):
             if len(self._guides) < _MOST_GUIDES and (url not in self._guides) and self._scope.shares_site(url):
                 self._guides.add(url)
                 guide = Candidate(url, 0, resource.url, resource.private, "the site's own guide", guide=True)
-                self._frontier.add(guide, _GUIDE_PRIORITY)
+                soon = early and number < _EARLY_GUIDES and len(self._guides) <= 3 * _EARLY_GUIDES
+                self._frontier.add(guide, _GUIDE_PRIORITY if soon else _LAST)
 
     def add_member(self, order: QuestionOrder, member: Candidate, cover: Coverage) -> None:
         """A file of a folder that is too large to read whole: it waits its turn like a link."""

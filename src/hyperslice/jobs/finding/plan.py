@@ -42,10 +42,10 @@ class Plan:
         check_choice("order", self.order, ORDERS)
         check_choice("scope", self.scope or "site", SCOPES)
         check_range("time", None if self.time == "auto" else self.time, 0, above=True)
-        check_range("max_pages", None if self.max_pages == "auto" else self.max_pages, 1)
-        check_range("max_words", self.max_words, 1)
+        check_range("max_pages", None if self.max_pages == "auto" else self.max_pages, 1, whole=True)
+        check_range("max_words", self.max_words, 1, whole=True)
         for name in ("depth", "tolerance", "page_weight", "domain_weight"):
-            check_range(name, getattr(self, name), 0)
+            check_range(name, getattr(self, name), 0, whole=not name.endswith("weight"))
         if self.expand != "none" or self.ontology:
             from hyperslice.lexicon.expand import check_expansion
 

@@ -7,7 +7,7 @@ from hyperslice.jobs.find_results import Fragment
 from hyperslice.jobs.finding.fragments import from_excerpt
 from hyperslice.jobs.finding.plan import Plan
 from hyperslice.slicing.excerpts import choose_excerpts, single_excerpt
-from hyperslice.slicing.passages import Passage, PassagePool
+from hyperslice.slicing.passages import Passage, PassagePool, only_leads_on
 from hyperslice.slicing.scan import Scan
 
 Reranker = Callable[[list[Passage]], None]
@@ -61,6 +61,8 @@ class RankedText:
         question, cover = self.pool.question, self.pool.rarity.coverage(unseen=False)
         excerpts = choose_excerpts(ranked, question, cover, self._plan.max_words)
         strength = self.pool.strength([excerpt.best for excerpt in excerpts[:5]])
+        if all(only_leads_on(excerpt.best.block) for excerpt in excerpts):  # a link's label answers nothing
+            strength = min(strength, STRONG - 0.01)
         if verdict(strength) == "none":
             return [], strength
         return [from_excerpt(excerpt, self.pool, explain=self._plan.explain) for excerpt in excerpts], strength

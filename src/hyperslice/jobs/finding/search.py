@@ -12,7 +12,7 @@ from hyperslice.core.errors import SourceError
 from hyperslice.core.events import Event, Notice
 from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
-from hyperslice.core.urls import is_web, without_fragment
+from hyperslice.core.urls import authority_of, identity, is_web, without_credentials, without_fragment
 from hyperslice.crawling.guides import guide_addresses, read_guide
 from hyperslice.crawling.loop import Candidate, Crawl, Visit
 from hyperslice.crawling.question import Mentions, QuestionOrder, page_mentions
@@ -33,7 +33,7 @@ from hyperslice.web.fetcher import Fetcher
 
 _RANKING_SECONDS = 0.15
 _SKIPS = ("robots", "duplicate", "out_of_scope", "private", "unsupported")
-_LEAST_FOR_GUIDES = 8  # a smaller page budget is better spent on pages
+_LEAST_FOR_GUIDES = 8
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Search:
         remote = any(map(is_web, self._urls))
         wide = plan.order == "distance" and remote
         self._scope = Scope(self._urls, plan.scope or ("any" if wide else "site"), plan.include, plan.exclude)
-        self._frontier = FindFrontier(starts)
+        self._frontier = FindFrontier(starts, self._scope.passes_filters)
         self._links = Links(plan, self._frontier, self._scope)
         self._whole_folders = not isinstance(plan.max_pages, int) or plan.max_pages >= len(starts.members)
         seconds = (TIME if starts.linked else None) if plan.time == "auto" else plan.time
@@ -104,7 +104,7 @@ class Search:
                 plan, language = self._plan, query_language(self._plan.query.text, language)
                 question = self._aids.question(language, self._seconds)
                 order = QuestionOrder(question, self._urls)
-                ranked = RankedText(plan, PassagePool(question, order.pointed_at, plan.max_words))
+                ranked = RankedText(plan, PassagePool(question, order.standing, plan.max_words))
                 sliced = None if plan.tolerance is None else SlicedText(plan, question)
                 self._reading = _Reading(question, order, ranked, sliced)
             return self._reading
@@ -148,14 +148,21 @@ class Search:
         if reading is None or resource is None:
             return []
         if origin.guide:
-            await self._take_guide(resource, reading)
+            try:
+                await self._take_guide(resource, reading)
+            except SourceError as error:
+                visit.error = error
         if page is None:
             return []
         digest: _Digest = visit.digest
         if digest.problem and not (digest.problem.kind == "empty" and page.links):
             visit.error = digest.problem
         self._quote_noindex |= origin.parent is None and page.noindex
-        quotable = not visit.error and (self._quote_noindex or not page.noindex)
+        if page.noindex and not self._quote_noindex and not visit.error:
+            visit.error = SourceError("robots", "it is marked noindex, so it is not quoted (--ignore-robots)")
+        if origin.parent is None and page.url != origin.url and is_web(page.url):
+            reading.order.add_start(page.url, instead_of=origin.url)
+        quotable = not visit.error
         follow = origin.reason != STORED and not (origin.reason == IN_FOLDER and self._whole_folders)
         if follow:
             self._links.add_frames(page, resource, origin)
@@ -184,10 +191,16 @@ class Search:
         relevance = cover.of_page(digest.scan)
         keys = self._links.note(reading.order, digest.mentions, resource, origin.depth + 1, relevance, follow=follow)
         await self._place(keys, reading)
-        roomy = self._crawl.max_pages is None or self._crawl.max_pages >= _LEAST_FOR_GUIDES
-        wanted = follow and roomy and self._plan.order == "best" and self._plan.depth != 0
+        wanted = follow and self._plan.order == "best" and self._plan.depth != 0
         if wanted and origin.parent is None and is_web(page.url):
-            self._links.add_guides(await guide_addresses(self._fetcher, resource), resource)
+            self._links.add_guides(
+                await guide_addresses(self._fetcher, resource), resource, early=self._can_spare_requests(page.url)
+            )
+
+    def _can_spare_requests(self, url: str) -> bool:
+        """With a small budget, or a host that asks for pauses, the best links come before a guess at guides."""
+        roomy = self._crawl.max_pages is None or self._crawl.max_pages >= _LEAST_FOR_GUIDES
+        return roomy and self._fetcher.width(authority_of(url)) > 1
 
     async def _place(self, keys: list[str], reading: _Reading) -> None:
         """Give links their places in the frontier, now that more is known of them."""
@@ -202,14 +215,14 @@ class Search:
         mentions, further = await in_thread(partial(read_guide, resource, reading.question, cover, self._scope))
         keys = self._links.note(reading.order, mentions, resource, min(2, self._plan.depth or 2), 0)
         await self._place(keys, reading)
-        self._links.add_guides(further, resource)
+        self._links.add_guides(further, resource, early=True)
 
     def _outcome(self, visit: Visit) -> PageOutcome:
         origin, error = visit.candidate, visit.error
         skipped = error and error.kind in _SKIPS and (origin.parent is not None or error.kind == "duplicate")
-        nothing_in_it = error and origin.reason in (IN_FOLDER, STORED) and visit.page is not None
+        nothing_in_it = error and origin.offline and visit.page is not None
         return PageOutcome(
-            url=visit.resource.url if visit.resource else origin.url,
+            url=visit.resource.url if visit.resource else without_credentials(origin.url),
             status="skipped" if skipped or nothing_in_it else "failed" if error else "read",
             title=visit.page.title if visit.page else "",
             depth=origin.depth,
@@ -221,13 +234,21 @@ class Search:
         )
 
     def _finish(self, stopped: str) -> FindResult:
-        for origin in self._crawl.unfinished:
+        untried = [start for start in self._starts.linked if not self._frontier.is_taken(identity(start.url))]
+        if stopped == "max_pages" and self._starts.linked and self._frontier.best(lambda _: True) is None:
+            stopped = "exhausted"
+        for origin in (*self._crawl.unfinished, *untried):
             if origin.parent is None and origin.load is None and stopped == "time":
-                error = SourceError("timeout", "no answer before the time ran out (--time)")
+                error = SourceError("timeout", "the time ran out before it was read (--time)")
                 self._outcomes.append(self._outcome(Visit(origin, error=error)))
             elif not origin.guide:
                 self._outcomes.append(
-                    PageOutcome(url=origin.url, status="unfinished", depth=origin.depth, parent=origin.parent)
+                    PageOutcome(
+                        url=without_credentials(origin.url),
+                        status="unfinished",
+                        depth=origin.depth,
+                        parent=origin.parent,
+                    )
                 )
         fragments: list[Fragment] = []
         strength, reading = 0.0, self._reading

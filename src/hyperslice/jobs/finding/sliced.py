@@ -14,10 +14,10 @@ from hyperslice.page.inline import literal
 from hyperslice.page.model import Page
 from hyperslice.page.template import Templates
 from hyperslice.slicing.exact import Slice, slice_page
-from hyperslice.slicing.excerpts import cut_words
 from hyperslice.slicing.query import terms_of
 from hyperslice.slicing.question import Question
 from hyperslice.slicing.terms import Finders
+from hyperslice.slicing.trimming import first_words
 from hyperslice.text.words import count_words
 
 Sliced = tuple[Slice, list[Fragment]]
@@ -92,7 +92,7 @@ class SlicedText:
     def _within(self, fragments: list[Fragment], left: int) -> list[Fragment]:
         for number, fragment in enumerate(fragments):
             if count_words(fragment.text) > left:
-                text = cut_words(fragment.text, 0, left)
+                text = first_words(fragment.text, left)
                 last = replace(fragment, text=text, markdown=literal(text), highlights=self._question.highlights(text))
                 return [*fragments[:number], last] if text else fragments[:number]
             left -= count_words(fragment.text)

@@ -23,7 +23,7 @@ class Starts:
 
 
 def _candidate(source: Source, reason: str) -> Candidate:
-    return Candidate(source.url, reason=reason, load=None if source.is_remote else source.load)
+    return Candidate(source.url, reason=reason, load=None if source.is_remote else source.load, offline=reason != NAMED)
 
 
 def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
@@ -55,9 +55,9 @@ def _is_file(source: Source, named: object) -> bool:
 class FindFrontier(MemoryFrontier):
     """The named pages come first, then the pages of archives, then the links."""
 
-    def __init__(self, starts: Starts) -> None:
+    def __init__(self, starts: Starts, wanted: Callable[[str], bool]) -> None:
         super().__init__()
-        self._stored = starts.stored
+        self._stored = (page for page in starts.stored if wanted(page.url))
         self.on_local: Callable[[], None] = lambda: None
         """Called for each page of a folder or an archive that is given out."""
         for candidate in starts.linked:
@@ -69,7 +69,7 @@ class FindFrontier(MemoryFrontier):
         if best is None or best[0] < inf:
             candidate = next((page for page in self._stored if self._is_new(page)), None)
         candidate = candidate or super().pop(ready)
-        if candidate and candidate.reason in (IN_FOLDER, STORED):
+        if candidate and candidate.offline:
             self.on_local()
         return candidate
 
