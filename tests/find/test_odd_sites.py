@@ -129,3 +129,13 @@ def test_a_silent_standard_input_does_not_outlast_the_time():
 def test_a_limit_of_the_wrong_kind_is_refused(options):
     with pytest.raises(UsageError, match="number"):
         find("fee", "page.html", **options)
+
+
+def test_the_budget_is_not_spent_while_a_large_index_is_being_read(serve):
+    notices = "".join(f'<li><a href="/n{i}">Notice {i}</a>' for i in range(30))
+    index = (
+        "".join(f'<li><a href="/n{i % 30}#{i}">Entry {i}</a>' for i in range(8000)) + '<li><a href="/a">Mooring fee</a>'
+    )
+    site = serve({"/": f'<a href="/all">Index</a><ul>{notices}', "/all": f"<ul>{index}", "/a": GOOD})
+    site.routes |= {f"/n{i}": "<p>Nothing today." for i in range(30)}
+    assert answers(site.url, max_pages=15, time=None)

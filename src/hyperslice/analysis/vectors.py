@@ -13,10 +13,6 @@ def unit(vector: Mapping[str, float]) -> Vector:
     return {term: weight / length for term, weight in vector.items()}
 
 
-def dot(first: Mapping[str, float], second: Mapping[str, float]) -> float:
-    return math.fsum([first[term] * second[term] for term in first.keys() & second.keys()])
-
-
 def heaviest(vector: Mapping[str, float], count: int) -> Vector:
     """So many terms, the heaviest first. Equal ones keep their order."""
     return dict(sorted(vector.items(), key=itemgetter(1), reverse=True)[:count])

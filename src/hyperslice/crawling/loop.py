@@ -24,6 +24,8 @@ _INLINE_BYTES = 150_000  # a larger page is parsed on a thread, so that the dead
 # A connection is normally kept until its page has been read, so that the next request is chosen knowing its links. To a
 # host that takes longer than this to answer, that would leave too many idle, and the next request goes out at once.
 _DISTANT = 0.08
+_LONGEST_WAIT = 1.5
+_LEAST_ROUNDS = 8  # a thrifty crawl never has more than this part of its budget under way
 _GUIDE_NAME = re.compile(r"(\.(xml|txt|gz)|sitemap[^/?]*)(\?|$)")
 _NEVER_SENT = ("robots", "private")
 
@@ -68,7 +70,10 @@ class Frontier(Protocol):
 
 
 class Crawl:
-    """`deadline` is a time on the monotonic clock. `digest` is further work on each page, done where it is parsed."""
+    """`deadline` is a time on the monotonic clock. `digest` is further work on each page, done where it is parsed.
+
+    A `thrifty` crawl would rather wait a moment than spend its page budget without knowing the links of a page in hand.
+    """
 
     def __init__(
         self,
@@ -79,9 +84,12 @@ class Crawl:
         deadline: float | None = None,
         scope: Scope | None = None,
         digest: Callable[[Page], Any] | None = None,
+        thrifty: bool = False,
     ) -> None:
         self._fetcher, self._frontier, self._scope, self._digest = fetcher, frontier, scope, digest
         self.max_pages, self.deadline = max_pages, deadline
+        self._thrifty = thrifty
+        self._awaited: dict[asyncio.Task[Any] | None, float] = {}  # large pages being read, and until when to wait
         self.spent = 0
         self.stopped: str | None = None
         """Why it ended: "time", "max_pages", "exhausted", or the reason given to `stop`."""
@@ -105,7 +113,11 @@ class Crawl:
                 if left is not None and left <= 0:
                     self.stop("time")
                     break
-                self._launch()
+                patience = max(self._awaited.values(), default=0) - time.monotonic()
+                if patience > 0:
+                    left = min(patience, left or patience)
+                else:
+                    self._launch()
                 if not self._tasks:
                     self.stop("exhausted" if self._within_budget() else "max_pages")
                     break
@@ -115,6 +127,7 @@ class Crawl:
                 if task := next((task for task in self._tasks if task.done()), None):
                     self._release(task)
                     del self._tasks[task]
+                    self._awaited.pop(task, None)
                     if visit := self._settle(task.result()):
                         yield visit
         finally:
@@ -141,6 +154,8 @@ class Crawl:
         # The last places are kept for hosts that have none, so that a few slow hosts cannot hold up the rest.
         concurrency = self._fetcher.options.concurrency
         shared = max(PER_HOST, concurrency * 3 // 4)
+        if self._thrifty and self.max_pages:
+            shared = min(shared, max(2, self.max_pages // _LEAST_ROUNDS))
         return len(self._tasks) < shared and self._open[authority] < self._fetcher.width(authority)
 
     def _launch(self) -> None:
@@ -215,8 +230,10 @@ class Crawl:
                     redirect_check=lambda target: self._check_redirect(candidate, own, target),
                 )
                 self._check_redirect(candidate, own, visit.resource.url)  # a script may have moved it further
-                if self._fetcher.distance(authority_of(candidate.url)) > _DISTANT:
-                    self._release(asyncio.current_task())
+            if self._fetcher.distance(authority_of(candidate.url)) > _DISTANT:
+                self._release(asyncio.current_task())
+            elif self._thrifty and len(visit.resource.body) > _INLINE_BYTES:
+                self._awaited[asyncio.current_task()] = time.monotonic() + _LONGEST_WAIT
             if not candidate.guide and visit.resource.status != 304:
                 small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
                 run = self._fetcher.work.light if small else self._fetcher.work.heavy

@@ -40,11 +40,6 @@ _INDICATORS = {
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
 
-def xml_report(records: Iterable[Mapping[str, Any]]) -> str:
-    """The records of `inspect` or `rank` as one document."""
-    return OPENING + "".join(page_xml(record, number) for number, record in enumerate(records, 1)) + CLOSING
-
-
 def page_xml(record: Mapping[str, Any], number: int) -> str:
     """One `pagina`. `number` is its place, for a record that has no rank."""
     page = _add(

@@ -61,10 +61,6 @@ class Analyzer:
         """The stem of one word, or its bigrams."""
         return self._stems[word]
 
-    def word_terms(self, word: str) -> tuple[str, ...]:
-        """As `word_stems`, but nothing for a stop word."""
-        return self._terms[word]
-
     def stems(self, text: str) -> list[str]:
         """The stem of every word, in order."""
         return list(chain.from_iterable(map(self._stems.__getitem__, words(text))))

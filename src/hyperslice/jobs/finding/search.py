@@ -75,6 +75,7 @@ class Search:
             deadline=None if seconds is None else started + seconds - min(seconds / 3, _RANKING_SECONDS + aids.seconds),
             scope=self._scope,
             digest=self._digest,
+            thrifty=plan.max_pages is not None and bool(starts.linked),
         )
         if plan.max_pages == "auto":
             self._frontier.on_local = self._grant_page
