@@ -47,6 +47,7 @@ def run_batch(events: AsyncGenerator[Event, None], write: Callable[[dict[str, An
     from hyperslice.jobs.page_task import COLLECTION_THRESHOLD
 
     gc.set_threshold(COLLECTION_THRESHOLD)
+    gc.freeze()  # so that no collection, not even the one at exit, goes through all that was imported
     try:
         return asyncio.run(BatchRun(events, write, show_bar=sys.stderr.isatty()).run())
     except BrokenPipeError:  # the reader, such as head, has what it wants

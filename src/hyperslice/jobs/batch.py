@@ -65,6 +65,7 @@ async def map_pages(
     cluster: str | None = None,
     hosts: "Hosts | None" = None,
     allow_empty: bool = False,
+    menus: bool = True,
     redirect_check: Callable[[str], None] | None = None,
 ) -> AsyncGenerator[PageRecord | Progress | Notice, None]:
     """Yield `work(page)` for each page of the sources, or a record of why the page could not be read.
@@ -72,7 +73,7 @@ async def map_pages(
     `work` never runs on the event loop. With `jobs` or `cluster` it must be picklable. Only this process fetches,
     so each host has one owner, and workers need neither the network nor the files. `allow_empty` passes an HTML
     page with no text to `work` too. `redirect_check` sees each address that a page redirects to, or
-    frames, before it is requested, and may raise a SourceError.
+    frames, before it is requested, and may raise a SourceError. `menus=False` says that `work` reads no dropped block.
     """
     _check(encoding, jobs, cluster)
     options = fetch or FetchOptions.from_settings()
@@ -80,9 +81,8 @@ async def map_pages(
         pool = Pool(await _workers(stack, work, jobs, cluster))
         stack.push_async_callback(pool.close)
         templates = SiteTemplates() if template else None
-        opener = Opener(
-            pool, templates, options, PageTask(Resource("", b""), encoding, allow_empty), hosts, redirect_check
-        )
+        blank = PageTask(Resource("", b""), encoding, allow_empty, menus or template)
+        opener = Opener(pool, templates, options, blank, hosts, redirect_check)
         stack.push_async_callback(opener.close)
         batch = _Batch(as_iterable(sources), opener, templates, options, pool.size)
         stack.push_async_callback(batch.close)

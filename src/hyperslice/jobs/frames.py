@@ -14,7 +14,7 @@ Frames = Mapping[str, Page | None]
 
 def frame_urls(page: Page) -> list[str]:
     """The frames of a frameset. An iframe is part of a page that has its own content, and is not among them."""
-    if page.blocks and page.root.select_one("frameset") is None:
+    if page.blocks and not any(type(child) is Element and child.tag == "frameset" for child in page.root):
         return []
     return [without_fragment(link.url) for link in page.frames if link.element.tag == "frame"]
 

@@ -22,6 +22,8 @@ class PageTask:
     resource: Resource
     encoding: str | None = None
     allow_empty: bool = False
+    menus: bool = True
+    """The work needs the blocks of menus and footers too."""
     follow: bool = False
     """Ask for the target of a refresh and for frames, instead of reading the page as it is."""
     frames: Mapping[str, Resource | None] = field(default_factory=dict)
@@ -61,7 +63,7 @@ def _run_guarded(work: Work, task: PageTask) -> Outcome:
 
 
 def _run(work: Work, task: PageTask) -> Outcome:
-    page = parse(task.resource, encoding=task.encoding)
+    page = parse(task.resource, encoding=task.encoding, menus=task.menus)
     if task.follow and page.refresh:
         seconds, target = page.refresh
         if seconds <= MAX_REDIRECTING_REFRESH and target and identity(target) != identity(page.url):

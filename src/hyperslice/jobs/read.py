@@ -70,9 +70,19 @@ async def aread(
     hosts: "Hosts | None" = None,
 ) -> AsyncGenerator[Event, None]:
     """The events of `read`: a Record for each page, in order, with Progress and Notice events between them."""
-    work = partial(page_record, fields=check_fields(fields), explain=explain)
+    names = check_fields(fields)
+    work = partial(page_record, fields=names, explain=explain)
+    menus = explain or "links" in names or "markdown" in names
     events = map_pages(
-        sources, work, fetch=fetch, template=template, encoding=encoding, jobs=jobs, cluster=cluster, hosts=hosts
+        sources,
+        work,
+        fetch=fetch,
+        template=template,
+        encoding=encoding,
+        jobs=jobs,
+        cluster=cluster,
+        hosts=hosts,
+        menus=menus,
     )
     async with aclosing(events):
         async for event in events:

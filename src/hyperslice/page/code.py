@@ -95,6 +95,8 @@ def code_text(element: Element, hidden: set[Element]) -> str:
                     continue
                 if (text is None or text.lstrip()[:1].isdigit()) and is_gutter(node):
                     continue
+                if tag == "code" and parent == "pre" and _follows_code(node) and parts and parts[-1][-1] != "\n":
+                    parts.append("\n")
                 is_line = tag in _LINE_TAGS or judged[classes]
                 if text and not is_line:
                     parts.append(text)
@@ -117,6 +119,11 @@ def code_text(element: Element, hidden: set[Element]) -> str:
     return "\n".join(lines[first:])
 
 
+def _follows_code(element: Element) -> bool:
+    before = element.previous_sibling
+    return type(before) is Element and before.tag == "code" and not element.text.startswith("\n")
+
+
 def code_language(element: Element) -> str:
     """The language that a highlighter's markup names on the code or just around it."""
     inner = element.select_one("code")
@@ -126,6 +133,12 @@ def code_language(element: Element) -> str:
         name = candidate.attr("data-lang") or candidate.attr("data-language")
         if not name and (match := _LANGUAGE.search(candidate.attr("class") or "")):
             name = match[1]
+        if (
+            not name
+            and candidate.tag == "figure"
+            and (classes := candidate.attr("class") or "").startswith("highlight ")
+        ):
+            name = classes.removeprefix("highlight ")
         if name and re.fullmatch(r"[\w+#.-]{1,30}", name) and name.lower() not in _NO_LANGUAGE:
             return name.lower()
     return ""

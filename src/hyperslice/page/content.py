@@ -12,7 +12,9 @@ from hyperslice.page.blocks import Block, Box, Layout
 from hyperslice.page.dom import Element
 from hyperslice.page.genre import SMALL_PAGE, genre_of
 from hyperslice.page.hints import find_hints, heading_hint, is_declared
+from hyperslice.page.small_print import small_print
 from hyperslice.page.survey import Survey, holds, outwards
+from hyperslice.page.visibility import is_shown_when_wide, is_switched_off
 
 OUTSIDE = "outside the content"
 
@@ -92,6 +94,8 @@ class _Chooser:
             self.trim_above_title(region)
             if self.genre != "manual":
                 self.trim(region)
+            if not self.is_small:
+                _drop(small_print(survey, self.genre), "small print")
         if survey.title and survey.title.index < region.end:
             survey.title.dropped = "title" if story else None
         if not narrow:
@@ -164,7 +168,7 @@ class _Chooser:
         if reason == "header":
             is_above = box.end <= survey.core.start and not survey.holds_title(box) and not in_landmark
             return is_above and (links > _FEW_LINKS or box.tag == "header")
-        if survey.holds_title(box) and links < 0.5:
+        if survey.holds_title(box) and (links < 0.5 or 2 * chars > survey.chars(survey.main)):
             return False
         if self.genre == "manual" and reason == "sidebar" and prose and (in_landmark or not has_landmark):
             return links > 0.6
@@ -177,6 +181,8 @@ class _Chooser:
         """Whether a box with few links is content in spite of its name: a menu of dishes, a note in a side box."""
         survey = self.survey
         prose = survey.prose(box)
+        if reason == "hidden" and survey.chars(box) < 300 and self.genre != "manual" and is_switched_off(box.element):
+            return False
         in_core = holds(survey.core, box)
         in_document = self.document is not None and holds(self.document, box)
         if self.genre == "manual" and (in_landmark or in_document):
@@ -188,17 +194,30 @@ class _Chooser:
         if reason in ("consent", "dialog") and any("cookies" in block.text for block in self.inside(box)[:5]):
             return False
         if box.tag in ("p", "table", "dl") and reason != "footer" and (in_core or in_landmark):
-            return prose > 0 or box.tag != "p"
+            return prose > 0 or box.tag != "p" or (in_core and self.is_sentence(self.blocks[box.start]))
         in_text = in_core and survey.core.tag != "body"
         in_text = in_text or ((in_landmark or in_document) and (self.is_small or self.is_plain) and box.tag != "aside")
         is_reply = reason == "comments" and (box.end - box.start > 1 or not in_core)
         is_form = reason in ("sign-up", "form") and box.element.select_one("input") is not None
-        return in_text and prose > 10 and not is_reply and not is_form and reason != "advertisement"
+        return (
+            in_text
+            and (prose > 10 or self.is_section(box))
+            and not is_reply
+            and not is_form
+            and reason != "advertisement"
+        )
 
     def is_aside_from_story(self, box: Box, reason: str) -> bool:
         if reason in ("header", "reviews", "script notice"):
             return False
+        if reason == "hidden" and box.tag == "p" and is_shown_when_wide(box.element):
+            return False
+        figure = box.parent if box.tag == "figcaption" and box.parent else box
+        if reason == "caption" and any(block.kind in ("row", "code") for block in self.inside(figure)[:3]):
+            return False
         if reason == "caption" and any(block.kind in _STRUCTURED for block in self.inside(box)):
+            return False
+        if reason in ("sharing", "navigation", "consent") and holds(self.survey.core, box) and self.is_section(box):
             return False
         is_beside = not holds(self.survey.core, box) and reason in _ONLY_IN_STORIES
         return is_beside or reason in _WORDY_FURNITURE or self.survey.prose(box) < 0.3 * self.survey.body_prose
@@ -262,6 +281,10 @@ class _Chooser:
     def is_sentence(self, block: Block) -> bool:
         return block.box.tag in ("p", "li") and block.text.endswith(_SENTENCE_END)
 
+    def is_section(self, box: Box) -> bool:
+        """Whether it opens with a heading and ends with a sentence."""
+        return self.blocks[box.start].level > 0 and self.is_sentence(self.blocks[box.end - 1])
+
     def is_in_text(self, block: Block) -> bool:
         """Whether it is one of the main text's own paragraphs or items."""
         core = self.survey.core
@@ -287,6 +310,7 @@ class _Chooser:
             if block.link_chars > 0.75 * len(block.text)
             and block.kind not in _STRUCTURED
             and not block.text.startswith("http")
+            and not (block.level and block.element.select_one('a[href^="#"]') is not None)
         ]
         if sum(len(block.text) for block in links) > sum(len(block.text) for block in blocks) / 4:
             return  # a list of links is what this story is
@@ -304,7 +328,7 @@ class _Chooser:
         """Where little is left of a large page, the names misled: a shop may call its whole grid related or a form."""
         if not self.is_small and sum(len(block.text) for block in self.blocks if not block.dropped) < 300:
             for block in self.blocks[self.survey.title.index if self.survey.title else 0 :]:
-                if block.dropped in ("related", "form", "hidden", "sidebar", "advertisement", "reviews"):
+                if block.dropped in ("related", "form", "hidden", "sidebar", "advertisement", "reviews", "sign-up"):
                     block.dropped = None
 
     def keep_something(self) -> None:

@@ -1,6 +1,7 @@
 """What sort of page the markup says this is. Readers want different things from each."""
 
 import re
+from operator import attrgetter
 from typing import Literal
 
 from hyperslice.page.blocks import Block, Box, Layout
@@ -29,6 +30,7 @@ _POST_CLASSES = (
     "topic-post topic-body bbp-reply-content lia-message-body answercell commtext"
 )
 _DATED = '[itemprop="datePublished"],time[datetime],meta[name*="date" i],.byline,[rel="author"]'
+_TELLING_TAGS = ("generator", "og:type", "og:url")
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _NEWS_TYPES = frozenset(
     {"NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
@@ -37,11 +39,12 @@ _PRICE = re.compile(r"(?:[$€£¥₩₹]|Rp |원$).*", re.MULTILINE)
 
 
 def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
-    """The page's meta tags, in lower case, and the schema.org types that it uses."""
+    """The page's meta tags in lower case, with the values that matter, and the schema.org types that it uses."""
     meta: dict[str, str] = {}
     for element in root.iter_elements("meta"):
         name = (element.attr("property") or element.attr("name") or "").lower()
-        meta.setdefault(name, (element.attr("content") or "").lower())
+        if name not in meta:
+            meta[name] = (element.attr("content") or "").lower() if name in _TELLING_TAGS else ""
     types = {(element.attr("itemtype") or "").rpartition("/")[2] for element in root.select("[itemtype]")}
     for script in root.iter_elements("script"):
         if script.attr("type") == "application/ld+json":
@@ -50,9 +53,13 @@ def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
 
 
 def _with_class(boxes: list[Box], names: str) -> list[Box]:
-    wanted = set(names.split())
-    matching = {text for text in {box.classes for box in boxes} if text and not wanted.isdisjoint(text.split())}
-    return [box for box in boxes if box.classes in matching] if matching else []
+    used = set(filter(None, map(attrgetter("classes"), boxes)))
+    everything = " ".join(used)
+    wanted = {name for name in names.split() if name in everything}
+    if not wanted:
+        return []
+    matching = {text for text in used if not wanted.isdisjoint(text.split())}
+    return [box for box in boxes if box.classes in matching]
 
 
 def marked_bodies(root: Element, boxes: list[Box]) -> set[Element]:

@@ -58,15 +58,17 @@ _WORDS = {
     "hidden": "hidden noprint nocontent tooltip",
 }
 _REASONS = {word: (rank, reason) for rank, (reason, words) in enumerate(_WORDS.items()) for word in words.split()}
-_WORD_BYTES = frozenset(word.encode() for word in _REASONS)
+_WORD_BYTES = frozenset(word.encode() for word in (*_REASONS, "none"))
 _LETTERS_ONLY = bytes(byte if chr(byte).islower() else ord(" ") for byte in range(256))
 # The words of side-bar, sideBar and SIDE_BAR. Two letters count only alone or first: generated names are full of them.
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}(?![a-z])|(?<![A-Za-z\d])[Aa]d(?![a-z\d])")
-# Names that tell an element's topic, state or style, not its part in the page: tag-cookies, has-sidebar, md:hidden.
+# Names that tell an element's topic, state or style, not its part in the page: tag-cookies, has-sidebar, md:hidden,
+# field--label-hidden, bodyAndFooter.
 _NOT_A_PART = re.compile(
     r"(?:tag|category|author|topic|is|not|type|format|product_\w+|overflow|hidden)[-_](?!bio|box|info|list|desc|name)"
-    r"|.*(?:[:\[]|embed|(?:\b|_)(?:with|has|no)[-_])"
+    r"|.*(?:[:\[]|embed|(?:\b|_)(?:with|has|no|and|label)[-_]|[a-z](?:With|And)[A-Z])"
 )
+_NOTE = re.compile(r"\b(?:(?:foot|end|side)?notes?|callout|admonition|warning|caution|tip|starlight-aside)\b")
 _OWN_IDS = frozenset({"section", "dt", "dd", "p", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _HEADINGS = {
     "related": (
@@ -87,8 +89,11 @@ _HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values())
 
 @lru_cache(maxsize=20_000)
 def _ranked(name: str) -> tuple[int, str] | None:
-    words = _REASONS.keys() & map(str.lower, _NAME_PARTS.findall(name[:100]))
-    return min(map(_REASONS.__getitem__, words)) if words and not _NOT_A_PART.match(name[:100]) else None
+    name = "hidden" if name == "d-none" else name[:100]
+    if name.islower() and _WORD_BYTES.isdisjoint(name.encode().translate(_LETTERS_ONLY).split()):
+        return None
+    found = [_REASONS[word] for word in map(str.lower, _NAME_PARTS.findall(name)) if word in _REASONS]
+    return min(found) if found and not _NOT_A_PART.match(name) else None
 
 
 class _Named(dict[str | None, str | None]):
@@ -107,6 +112,7 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
     """The kind of page furniture that each box looks like, if any, outer boxes first."""
     hints = {}
     named = _Named({None: None})
+    with_role = set(boxes[-1].element.select("[role]"))
     settled = boxes[-1].end  # where the last menu begins; the boxes inside it come next, and need no hint
     for box in reversed(boxes):
         if box.start >= settled:
@@ -117,11 +123,13 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
             found = named[name]
         if tag in _TAGS and (not found or tag in ("nav", "footer")):
             found = _TAGS[tag]
+            if tag == "aside" and _NOTE.search(f"{box.classes} {box.element.attr('role')}"):
+                continue
             if tag == "footer" and box.parent and box.parent.tag in ("blockquote", "figure"):
                 continue  # who said it
             if tag == "nav" and 2 * (box.end - box.start) < boxes[-1].end:
                 settled = box.start
-        elif role := box.element.attr("role"):
+        elif box.element in with_role and (role := box.element.attr("role")):
             found = _ROLES.get(role, None if role == "main" else found)
         if found and tag not in ("", "html", "body", "main"):
             hints[box] = found

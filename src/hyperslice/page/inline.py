@@ -196,7 +196,7 @@ def _is_unsafe(before: _Run, run: _Run, span: tuple[str, str], outside: str, dir
 
 
 def _marked_up(runs: list[_Run]) -> str:
-    """Where CommonMark cannot express the emphasis, the text is written without it."""
+    """Where CommonMark cannot express the emphasis, the text is written without italics, or without any."""
     spans = {span for run in runs for span in run.style}
     for role in _DELIMITERS:
         if (role, "") in spans:
@@ -205,7 +205,8 @@ def _marked_up(runs: list[_Run]) -> str:
     if tangled:
         bare, _ = _joined([_Run(run.text, run.kind, tuple(s for s in run.style if s[0] == "link")) for run in runs])
         if _shown(markdown) != _shown(bare):
-            return bare
+            upright = [_Run(run.text, run.kind, tuple(s for s in run.style if s[0] != "emphasis")) for run in runs]
+            return _marked_up(upright) if ("emphasis", "") in spans else bare
     return markdown
 
 

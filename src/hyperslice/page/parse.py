@@ -9,8 +9,8 @@ from html.entities import html5
 from hyperslice.core.errors import SourceError
 from hyperslice.core.resource import Resource
 from hyperslice.page import decoding, dom
-from hyperslice.page.content import choose_content
 from hyperslice.page.dom import Element
+from hyperslice.page.html_layout import html_layout
 from hyperslice.page.model import Page, PageKind
 from hyperslice.page.outline import set_headings
 from hyperslice.page.walk import walk
@@ -24,22 +24,21 @@ _FEED_TEXTS = ("description", "summary", "content", "content:encoded")  # these 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def parse(resource: Resource, *, encoding: str | None = None) -> Page:
+def parse(resource: Resource, *, encoding: str | None = None, menus: bool = True) -> Page:
     """Read HTML, XHTML, XML, plain text, Markdown or PDF. `encoding` overrules all but a byte order mark.
 
-    Raises SourceError for any other kind of data. It may be called from any thread.
+    Without `menus`, the blocks of declared menus and footers may be missing, which saves time and leaves the text
+    as it is. Raises SourceError for any other kind of data. It may be called from any thread.
     """
     if encoding:
         decoding.check_encoding(encoding)
     kind, root = _tree(resource, decoding.kind_of(resource), encoding or decoding.declared_encoding(resource))
     with _collector_paused() if len(resource.body) > _LARGE_PAGE else nullcontext():
-        layout = walk(root, xml=kind == "xml")
-        if kind == "html":
-            choose_content(root, layout, resource.url)
-    if kind == "pdf":
-        for block in layout.blocks:
-            block.dropped = "running header or footer" if block.box.tag == "footer" else None
-    set_headings(layout.blocks)
+        layout = html_layout(root, resource.url, with_menus=menus) if kind == "html" else walk(root, xml=kind == "xml")
+        if kind == "pdf":
+            for block in layout.blocks:
+                block.dropped = "running header or footer" if block.box.tag == "footer" else None
+        set_headings(layout.blocks)
     return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
 
 

@@ -1,6 +1,6 @@
 """Where a page's prose lies: its title, its longest body of text, and the region around that.
 
-The thresholds here and in content.py were set on half of two public benchmarks (see docs/extraction.md).
+The thresholds here and in content.py were set on two public benchmarks (see docs/extraction.md).
 """
 
 import re
@@ -72,9 +72,13 @@ class Survey:
     def __init__(self, root: Element, layout: Layout, hints: dict[Box, str], *, is_article: bool) -> None:
         self.blocks = layout.blocks
         self.whole = layout.boxes[-1]
-        self.block_prose = list(map(_prose, self.blocks))
+        sizes = [len(block.text) for block in self.blocks]
+        self.block_prose = [
+            _prose(block) if size > _LABEL_LENGTH // 2 or block.kind in ("code", "row") else 0
+            for block, size in zip(self.blocks, sizes, strict=True)
+        ]
         self._prose = [0, *accumulate(self.block_prose)]
-        self._chars = [0, *accumulate([len(block.text) for block in self.blocks])]
+        self._chars = [0, *accumulate(sizes)]
         self._links = [0, *accumulate([block.link_chars for block in self.blocks])]
         self._kept = self._prose
         self.title = _find_title(root, self.blocks)

@@ -54,6 +54,14 @@ def is_bold_row(cells: list[Element]) -> bool:
     return len(cells) > 1 and all(mark is not None and mark.text.strip() == cell.text.strip() for mark, cell in bold)
 
 
+def icon_label(cell: Element) -> str:
+    """What a screen reader says for a cell that shows only an icon, such as a tick."""
+    icon = cell.select_one("svg[aria-label],i[aria-label],span[aria-label],svg > title,.sr-only,.visually-hidden")
+    if icon is None or icon.closest("button,[hidden]") is not None:
+        return ""
+    return (icon.attr("aria-label") or icon.text)[:100]
+
+
 def _span(cell: Element, name: str) -> int:
     value = (cell.attr(name) or "").strip()
     return int(value) if value.isascii() and value.isdigit() and len(value) < 10 else 1

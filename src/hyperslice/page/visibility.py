@@ -14,6 +14,13 @@ _DECLARATION = re.compile(
 _RULE = re.compile(r"(?:^|(?<=[{}]))([^{}]*+)([{}])")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NAME = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)
+_PANEL = re.compile(r"tabs?[-_]*(?:pane|content)|accordion|collaps|faq|answer|spoiler", re.IGNORECASE)
+_NOT_A_PANEL = re.compile(
+    r"nav|menu|modal|dialog|popup|form|error|success|template|filter|cookie|footer", re.IGNORECASE
+)
+_OFF = frozenset({"hidden", "d-none", "is-hidden"})
+_SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|grid|inline|table)|\bd-\w\w-(?!none)")
+_VEILED_PARTS = 20  # the fewest paragraphs, items and links that make the body of a page
 _LONGEST_SHEET = 3000  # a longer one belongs to a framework, whose scripts show and hide at will
 # Classes that mean one thing wherever they occur: text for screen readers, permalink signs, a formula's second form.
 _UNSEEN_CLASSES = frozenset(
@@ -24,7 +31,12 @@ _UNSEEN_CLASSES = frozenset(
         "screen-reader-text",
         "screen-reader-only",
         "element-invisible",
+        "show-for-sr",
+        "a-offscreen",
         "headerlink",
+        "footnote-backref",
+        "reversefootnote",
+        "data-footnote-backref",
         "mw-editsection",
         "katex-html",
         "MathJax_Preview",
@@ -55,6 +67,12 @@ class Styles:
         for match in _DECLARATION.finditer(declarations.lower()):
             getattr(self, match.lastgroup or "").update(elements)
 
+    def unveil(self, veil: Element) -> None:
+        """Show an element. If a style sheet hid it, show all that the sheets hid inside it too."""
+        self.hidden.remove(veil)
+        if not veil.matches("[hidden],[style]"):
+            self.hidden.difference_update(veil.select("[class]:not([hidden],[style])"))
+
 
 def read_styles(root: Element) -> Styles:
     styles = Styles()
@@ -63,12 +81,54 @@ def read_styles(root: Element) -> Styles:
     for element in root.select("[hidden],[style]"):
         state = element.attr("hidden")
         if state is None:
-            styles.declare([element], element.attr("style") or "")
+            style = (element.attr("style") or "").lower()
+            if "displ" in style or "visib" in style or "white-" in style or "left" in style:
+                styles.declare([element], style)
         elif state.lower() != "until-found" and not (element.attr("id") or "").startswith("S:"):
             styles.hidden.add(element)  # but not a folded section, or a part that React streams in and then shows
     if styles.hidden:
-        styles.hidden.difference_update(_cloaks(root, styles.hidden), root.select("body,.mwe-math-mathml-a11y"))
+        styles.hidden.difference_update(_cloaks(root, styles.hidden))
+        styles.hidden = {element for element in styles.hidden if not _is_read_anyway(element)}
     return styles
+
+
+def _is_read_anyway(element: Element) -> bool:
+    """Whether it is the body, a formula's source, or a tab or part of an accordion that a click opens."""
+    if element.attr("role") == "tabpanel" or element.tag == "body" or element.has_class("mwe-math-mathml-a11y"):
+        return True
+    return element.tag in ("div", "section", "dd") and is_part_of_panel(element)
+
+
+def is_part_of_panel(element: Element) -> bool:
+    """Whether it or its parent is named as a tab or an accordion, and not as a menu or a form."""
+    parent = element.parent
+    names = f"{element.attr('class')} {parent.attr('class') if type(parent) is Element else ''}"
+    return bool(_PANEL.search(names)) and not _NOT_A_PANEL.search(names) and element.select_one("input") is None
+
+
+def is_shown_when_wide(element: Element) -> bool:
+    return bool(_SHOWN_WHEN_WIDE.search(element.attr("class") or ""))
+
+
+def is_switched_off(element: Element) -> bool:
+    """Whether a utility class hides it at every width of screen. Scripts may still show it, so this is only a hint."""
+    classes = element.attr("class") or ""
+    return not _OFF.isdisjoint(classes.split()) and not is_shown_when_wide(element) and not is_part_of_panel(element)
+
+
+def find_veil(root: Element, hidden: set[Element]) -> Element | None:
+    """The largest hidden part, if it is built like the body of a page and there is a script that could show it."""
+    if not hidden or root.select_one("script") is None:
+        return None
+    sizes = {
+        element: len(element.select("p,li,a,h2,h3,tr")) for element in root.select("div,main") if element in hidden
+    }
+    for element in sorted(sizes, key=sizes.__getitem__, reverse=True)[:5]:
+        names = f"{element.attr('class')} {element.attr('id')} {element.attr('role')}"
+        is_frame = _NOT_A_PANEL.search(names) or element.closest("nav,header,footer,aside") is not None
+        if sizes[element] >= _VEILED_PARTS and not is_frame:
+            return element
+    return None
 
 
 def _plain_rules(root: Element) -> Iterator[tuple[str, str]]:

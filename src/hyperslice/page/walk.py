@@ -4,15 +4,15 @@ This is the hot loop of every command. It keeps its own stack, and leaves all bu
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from hyperslice.page import maths
 from hyperslice.page.blocks import Block, BlockKind, Box, Cell, Layout
 from hyperslice.page.code import code_text, is_gutter_beside_code, is_listing, is_multiline_code
 from hyperslice.page.dom import CData, DocumentFragment, Element, Node, Text
-from hyperslice.page.tables import is_bold_row, is_data_table, is_header_row
-from hyperslice.page.visibility import Styles, UnseenClasses, read_styles
+from hyperslice.page.tables import icon_label, is_bold_row, is_data_table, is_header_row
+from hyperslice.page.visibility import Styles, UnseenClasses, is_part_of_panel, read_styles
 
 LINE_BREAK = "\u2028"
 """The piece that stands for a br element."""
@@ -29,7 +29,8 @@ _SKIPPED = (
     "style svg textarea title track video"
 )
 _SPECIALS = (
-    "br button code dialog hr img input listing math noscript plaintext pre script sub sup table td template th tr xmp"
+    "amp-img br button code dialog hr img input listing math noscript plaintext pre script sub sup table td template "
+    "th tr xmp"
 )
 _ROLES = {
     **dict.fromkeys(("b", "strong"), "strong"),
@@ -58,6 +59,7 @@ _KINDS: dict[str, BlockKind] = {
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "⚓", "\u200b", "∞"})
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ue000-\uf8ff]")
 _DRAWN_TEXT = re.compile(r"(?:^| )(?:(latex|math|tex)|emoji|wp-smiley)(?: |$)")
+_NOT_BOLD = re.compile(r"font-weight:\s*(?:normal|400)")
 _LONGEST_HEADING = 400
 _LONGEST_CONTEXT = 1000
 
@@ -73,19 +75,21 @@ def tidy(text: str) -> str:
     return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
 
 
-def walk(root: Element, *, xml: bool = False) -> Layout:
-    """The blocks of an element and all inside it."""
-    walker = _Walker(root, xml)
-    walker.run()
+def walk(
+    root: Element, *, xml: bool = False, styles: Styles | None = None, skipped: Collection[Element] = ()
+) -> Layout:
+    """The blocks of an element and all inside it, but for the boxes that are `skipped`."""
+    walker = _Walker(root, xml, styles or (Styles() if xml else read_styles(root)))
+    walker.run(skipped)
     return walker.layout
 
 
 class _Walker:
-    def __init__(self, root: Element, xml: bool) -> None:
+    def __init__(self, root: Element, xml: bool, styles: Styles) -> None:
         self.layout = Layout()
         self.root = root
         self.xml = xml
-        self.styles = Styles() if xml else read_styles(root)
+        self.styles = styles
         self.pieces = self.layout.pieces
         self.blocks = self.layout.blocks
         self.box = Box(root, "", None, "paragraph", "", 0)
@@ -100,9 +104,10 @@ class _Walker:
         self.terms: list[Block] = []
         self.terms_of: dict[Box | None, str] = {}
 
-    def run(self) -> None:
+    def run(self, skipped: Collection[Element]) -> None:
         pieces, blocks, boxes = self.pieces, self.blocks, self.layout.boxes
         styled = self.styles.hidden | self.styles.block | self.styles.preformatted
+        notable = styled.union(self.root.select("[id]"), (self.root,))
         unseen, actions, xml = UnseenClasses(), _ACTIONS, self.xml
         stack: list[tuple[Iterator[Node], int, Element, int]] = []
         children: Iterator[Node] = iter((self.root,))
@@ -125,11 +130,13 @@ class _Walker:
                 action = self.xml_action(node, stack[-1][1] if stack else _BOX) if xml else actions.get(tag, _INLINE)
                 if action == _SKIP or ((classes := node.attr("class")) and unseen[classes]):
                     continue
-                if node in styled and (action := self.restyled(node, action)) == _SKIP:
-                    continue
+                anchor = None
+                if node in notable:
+                    if node in styled and (action := self.restyled(node, action)) == _SKIP:
+                        continue
+                    anchor = node.attr("id")
                 if action == _SPECIAL and (action := self.special(node, tag)) == _SKIP:
                     continue
-                anchor = node.attr("id")
                 first = len(pieces)
                 if action == _INLINE and "-" in tag and first == self.start and self.holds_boxes(node):
                     action = _BOX
@@ -140,6 +147,8 @@ class _Walker:
                     else:
                         if first > self.start:
                             self.end_block()
+                        if node in skipped:
+                            continue
                         box = self.box
                         box = self.box = Box(node, tag, box, box.kind, box.context, len(blocks), 0, classes, anchor)
                         if tag in _KINDS and not xml:
@@ -164,6 +173,12 @@ class _Walker:
                     if first > self.start and self.block_anchor is None and self.box.kind != "heading":
                         self.block_anchor = self.anchor
                     self.anchor = anchor
+                if action <= _LINK and len(node) == 1 and type(only := node[0]) is Text and (data := only.data).strip():
+                    pieces.append(data)  # most links and spans hold one text, and need no place on the stack
+                    closed_at = first + 1
+                    if action == _LINK:
+                        self.close_link(node, first)
+                    continue
                 stack.append((children, action, node, first))
                 children = iter(node)
                 break
@@ -183,15 +198,21 @@ class _Walker:
                     closed_at = len(pieces)
                 elif action == _LINK:
                     closed_at = len(pieces)
-                    if 0 <= self.link_start < closed_at:
-                        self.link_chars += len(" ".join("".join(pieces[self.link_start :]).split()))
-                    self.link_start = -1
-                    self.layout.marks.append((first, closed_at, "link", element))
+                    self.close_link(element, first)
                 else:
                     self.close_other(element, action, first)
         self.end_block()
         self.box.end = len(blocks)
         boxes.append(self.box)
+
+    def close_link(self, element: Element, first: int) -> None:
+        pieces, start = self.pieces, self.link_start
+        end = len(pieces)
+        if 0 <= start < end:
+            text = (pieces[start] if start + 1 == end else "".join(pieces[start:])).strip()
+            self.link_chars += len(text if "  " not in text and text.isprintable() else " ".join(text.split()))
+        self.link_start = -1
+        self.layout.marks.append((first, end, "link", element))
 
     def close_other(self, element: Element, action: int, first: int) -> None:
         if action == _MARK:
@@ -199,6 +220,8 @@ class _Walker:
         elif action == _SPACED:
             self.pieces.append(LINE_BREAK)
         elif action == _CELL and self.row is not None:
+            if len(self.pieces) - first < 3 and len(element) and not "".join(self.pieces[first:]).strip():
+                self.pieces.append(icon_label(element))
             self.row.append((first, len(self.pieces), element))
             self.pieces.append(" ")
         elif action == _ROW:
@@ -207,7 +230,7 @@ class _Walker:
     def end_block(self) -> None:
         pieces, start, box = self.pieces, self.start, self.box
         end = self.start = len(pieces)
-        text = "".join(pieces[start:]).strip()
+        text = (pieces[start] if start + 1 == end else "".join(pieces[start:])).strip()
         if "  " in text or not text.isprintable():  # of all white space, only the plain space is printable
             text = tidy(text)
         if self.link_start >= 0:
@@ -255,11 +278,21 @@ class _Walker:
         if first == len(pieces):
             return
         role = _ROLES[element.tag]
+        if role == "strong" and _NOT_BOLD.search(element.attr("style") or ""):
+            return  # Google Docs wraps all that is pasted from it in such an element
         if role != "quoted":
             self.layout.marks.append((first, len(pieces), role, element))
+            if role == "struck" and self.is_replaced(element):
+                pieces.append(" ")
         elif first >= self.start and pieces[first].strip()[:1] not in "\"'“‘«„":
             pieces[first] = f"“{pieces[first]}"
             pieces.append("”")
+
+    @staticmethod
+    def is_replaced(struck: Element) -> bool:
+        """Whether a new word or price follows it at once, as in <del>30</del><ins>40</ins>."""
+        after = struck.next_sibling
+        return type(after) is Element or (type(after) is Text and after.data[:1] in tuple("0123456789$€£"))
 
     def part_from_neighbour(self, element: Element) -> None:
         """Elements that touch, as in <a>Home</a><a>News</a>, are set apart by a style sheet if a new word begins."""
@@ -296,7 +329,7 @@ class _Walker:
 
     def special(self, element: Element, tag: str) -> int:
         """Deal with an element that needs more than its tag to be understood, and say how the walk goes on."""
-        if tag == "img":
+        if tag in ("img", "amp-img"):
             self.add_image(element)
         elif tag == "code":
             if len(self.pieces) > self.start or self.row is not None or not is_multiline_code(element, False):
@@ -345,6 +378,8 @@ class _Walker:
         if tag == "button":
             text = element.text.strip()
             is_label = self.box.kind in ("heading", "term") or self.row is not None or len(text) > 40
+            if not is_label and element.attr("aria-expanded") and is_part_of_panel(element):
+                return _BOX
             after = element.next_sibling
             in_sentence = len(self.pieces) > self.start and type(after) is Text and not after.data.isspace()
             return _INLINE if is_label or in_sentence or text.endswith("?") else _SKIP

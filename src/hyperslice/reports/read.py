@@ -17,7 +17,8 @@ _PLACEHOLDER = "<!--pages-->"
 
 
 def json_line(record: dict[str, Any]) -> str:
-    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False))
+    line = json.dumps(record, ensure_ascii=False)
+    return line if line.isprintable() else _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 class ReadReport:
