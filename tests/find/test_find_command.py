@@ -121,3 +121,24 @@ def test_a_pages_text_stays_text_in_every_output(run, serve, mode):
         assert tag not in ("script", "i") and not {"onclick", "onerror"} & set(attributes)
         assert attributes.get("href", url).startswith(url)
     assert "mark" in dict(report) and "img" not in dict(report)
+
+
+def test_a_bare_expand_may_stand_anywhere(run, serve):
+    url = serve({"/": "<p>Leave your car in the long field behind the quay."}).url
+    for arguments in (["--expand", "automobile", url], ["automobile", "--expand", url]):
+        assert "long field" in run("find", *arguments).stdout
+    misspelt = run("find", "automobile", url, "--expand", "synonym")
+    assert (misspelt.returncode, "'synonyms'" in misspelt.stderr) == (2, True)
+
+
+def test_patterns_that_turn_every_link_away_are_named(run, serve):
+    url = serve({"/": "<p>See the <a href=/fees>fees</a>.", "/fees": "<p>Fees are low."}).url
+    assert "left no link" in run("find", "fees", url, "--include", "prices").stderr
+    assert run("find", "fees", url, "--include", "fees").stderr == ""
+
+
+@pytest.mark.parametrize("command", [["find", "fees"], ["read"], ["inspect"]])
+@pytest.mark.parametrize("closed", [1, 2])
+def test_a_closed_output_leaves_the_exit_status(run, serve, command, closed):
+    url = serve({"/": "<p>Fees are low."}).url
+    assert run(*command, url, preexec_fn=lambda: os.close(closed)).returncode == 0

@@ -1,6 +1,8 @@
 """`hyperslice find`."""
 
 import time
+from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -8,8 +10,23 @@ from click.core import ParameterSource
 
 from hyperslice.cli.shared import Command, Limit, fetch_options, format_option
 
+_EXPANSIONS = ["none", "auto", "synonyms", "hyponyms", "ontology"]
 
-@click.command(cls=Command, short_help="The passages of a site that answer a question.")
+
+class _Find(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A bare --expand may stand before the query or a source, which click would take for its value."""
+        for at, (word, following) in enumerate(pairwise(args)):
+            if (
+                word == "--expand"
+                and not ctx.resilient_parsing
+                and not get_close_matches(following, _EXPANSIONS, 1, 0.8)
+            ):
+                args[at] = "--expand=synonyms"
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Find, short_help="The passages of a site that answer a question.")
 @click.argument("query")
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=click.Path(readable=False))
 @click.option("--time", type=Limit(float), help="Deadline, from the start of the command.  [default: 10]")
@@ -29,7 +46,7 @@ from hyperslice.cli.shared import Command, Limit, fetch_options, format_option
 @click.option("--semantic-model", metavar="NAME|FOLDER", help="Its model: english, multilingual, or one of your own.")
 @click.option(
     "--expand",
-    type=click.Choice(["none", "auto", "synonyms", "hyponyms", "ontology"]),
+    type=click.Choice(_EXPANSIONS),
     is_flag=False,
     flag_value="synonyms",
     help="Match related words too, at a lower weight.  [alone: synonyms]",

@@ -48,6 +48,9 @@ def cli() -> None:
 def main() -> None:
     """Run the command line. A subcommand returns its exit status, or None for 0."""
     started = time.monotonic() - time.process_time()  # the interpreter's own start counts towards --time
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, who wants only the exit status or the files
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")

@@ -36,7 +36,7 @@ def without_fragment(url: str) -> str:
 
 def without_credentials(url: str) -> str:
     """Without the user name and password that may stand before the host."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url) if "@" in url else url
+    return re.sub(r"^(\s*[\w+.-]+://)[^/?#]*@", r"\1", url) if "@" in url else url
 
 
 def _tidy_escape(match: re.Match[str]) -> str:

@@ -87,7 +87,7 @@ async def acrawl(
     """
     started = monotonic()
     plan = Plan(
-        starts=start_urls([urls] if isinstance(urls, str) else urls),
+        named=start_urls([urls] if isinstance(urls, str) else urls),
         out=Path(out).expanduser(),
         topic=topic,
         examples=(examples,) if isinstance(examples, str | PathLike) else tuple(examples),
@@ -119,7 +119,7 @@ async def acrawl(
 async def _run(plan: Plan, deadline: float | None) -> AsyncGenerator[Event, None]:
     topic = _model_topic(plan)
     async with AsyncExitStack() as stack:
-        fetcher = await stack.enter_async_context(Fetcher(plan.fetch, plan.starts, adaptive=True))
+        fetcher = await stack.enter_async_context(Fetcher(plan.fetch, plan.named, adaptive=True))
         if plan.cluster:
             from hyperslice.jobs.cluster import connect
             from hyperslice.jobs.collecting.spread import Spread
@@ -214,7 +214,7 @@ async def _read_examples(plan: Plan, fetcher: Fetcher) -> list[Page]:
     for source in expand_sources(plan.examples, options=plan.fetch):
         try:
             if source.is_remote:
-                fetcher.name(source.url)
+                fetcher.name(source.given or source.url)
             page = parse(
                 await fetcher.fetch(source.url, private=source.led_private) if source.is_remote else source.load()
             )

@@ -11,7 +11,6 @@ from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event, Notice
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.threads import in_thread
-from hyperslice.core.urls import is_web
 from hyperslice.crawling.distance import DOMAIN_WEIGHT, PAGE_WEIGHT
 from hyperslice.crawling.loop import Candidate
 from hyperslice.jobs.find_results import FindDone, FindResult
@@ -101,12 +100,9 @@ async def afind(
     starts = await _unless_stopped(
         in_thread(gather_starts, named, fetch), stop, None if plan.time == "auto" else deadline
     )
-    addresses = [start.url for start in starts.linked if is_web(start.url)] if starts else []
     if starts and (search or engine):
-        found, notices = await _unless_stopped(_engine_results(plan, engine, addresses, fetch), stop, deadline) or (
-            [],
-            [],
-        )
+        asking = _engine_results(plan, engine, starts.given, fetch)
+        found, notices = await _unless_stopped(asking, stop, deadline) or ([], [])
         starts.linked += found
         for message in notices:
             yield Notice(message)
@@ -114,7 +110,7 @@ async def afind(
         yield FindDone(FindResult(query=query, stopped="interrupted", seconds=round(clock.monotonic() - started, 3)))
         return
     async with (
-        Fetcher(fetch, addresses, hosts) as fetcher,
+        Fetcher(fetch, starts.given, hosts) as fetcher,
         aclosing(Search(plan, starts, fetcher, aids, started).run(stop)) as events,
     ):
         async for event in events:

@@ -19,7 +19,7 @@ from hyperslice.core.errors import StorageError, UsageError
 from hyperslice.core.events import Event, Notice, Record
 from hyperslice.core.options import FetchOptions, check_choice, check_range
 from hyperslice.core.settings import load_settings
-from hyperslice.core.urls import origin_of
+from hyperslice.core.urls import is_web, origin_of, without_credentials
 from hyperslice.jobs.batch import PageRecord
 from hyperslice.jobs.inspect import Inspection
 from hyperslice.jobs.sync import iterate
@@ -127,7 +127,7 @@ async def arank(
     ranked = order(kept, criteria, reverse=reverse)
     if log:
         try:
-            append_search(_log_entry(search, engine, site, criteria, ranked))
+            append_search(_log_entry(search, engine, site and without_credentials(site), criteria, ranked))
         except StorageError as error:
             yield Notice(f"the search was not logged: {error}")
     for record in ranked:
@@ -203,9 +203,12 @@ def rank(
 
 def _result_sources(results: "Results", site: str | None, fetch: FetchOptions) -> Iterable[SourceLike]:
     """A result is a link from the engine, unless it is on the very site that the user named."""
-    named = origin_of(to_url(site, allow_files=fetch.allow_files)) if site else None
+    named = to_url(site, allow_files=fetch.allow_files) if site else ""
     for url in results.urls:
-        yield url if origin_of(url) == named else Source(url, url, led_private=results.private)
+        if origin_of(url) != origin_of(named):
+            yield Source(url, url, led_private=results.private)
+        else:
+            yield Source(url, url, given=named) if is_web(url) else url
 
 
 def _languages(given: str | None) -> set[str]:

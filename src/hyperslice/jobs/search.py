@@ -8,7 +8,7 @@ from hyperslice.core.errors import ErrorKind, SourceError, UsageError
 from hyperslice.core.events import Notice
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.settings import load_settings
-from hyperslice.core.urls import host_of, is_web, path_of
+from hyperslice.core.urls import host_of, is_web, path_of, without_credentials
 from hyperslice.web import guard
 from hyperslice.web.engines.configured import CRAWL, configure, default_engine
 from hyperslice.web.engines.paging import Results, ask_engine
@@ -47,7 +47,7 @@ async def search(
                 f"or set one up under [engines] in {settings.path}"
             )
         return await _crawl(query, site_url, count, fetch, hosts)
-    within = _FILE_NAME.sub("", re.split("[?#]", site_url)[0]) if site_url else None
+    within = _FILE_NAME.sub("", re.split("[?#]", without_credentials(site_url))[0]) if site_url else None
     return await ask_engine(configure(str(engine), settings), query, within, count, fetch, hosts)
 
 

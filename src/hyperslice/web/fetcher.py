@@ -78,6 +78,12 @@ class Fetcher:
     def name(self, url: str) -> None:
         """Count this address among those that the user gave. An http host is trusted over https too."""
         self._named |= {origin_of(url), f"https://{authority_of(url)}"}
+        self._keep_login(url)
+
+    def _keep_login(self, url: str) -> None:
+        if (bare := without_credentials(url)) != url:
+            login = unquote_to_bytes(url.split("/")[2].rpartition("@")[0])
+            self._logins[origin_of(bare)] = f"Basic {b64encode(login + b':' * (b':' not in login)).decode()}"
 
     def width(self, authority: str) -> int:
         """How many requests it is worth having under way to a host. More would only queue behind its delay."""
@@ -112,11 +118,9 @@ class Fetcher:
         `redirect_check` sees each redirect's target before it is requested, and may raise a SourceError.
         """
         url, _, fragment = url.partition("#")
-        if (bare := without_credentials(url)) != url:  # a login in an address must not show in any result
-            if private is None:
-                login = unquote_to_bytes(url.split("/")[2].rpartition("@")[0])
-                self._logins[origin_of(bare)] = f"Basic {b64encode(login + b':' * (b':' not in login)).decode()}"
-            url = bare
+        if private is None:
+            self._keep_login(url)
+        url = without_credentials(url)  # a login must not show in any result
         if url.startswith("file:") and self.options.allow_files and private is not False:
             return read_file_url(url, self.options, first_bytes)
         allowed = self.options.allow_private and private is not False

@@ -12,7 +12,7 @@ from typing import BinaryIO, TypeAlias
 from hyperslice.core.errors import SourceError, StorageError, UsageError
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
-from hyperslice.core.urls import resolve
+from hyperslice.core.urls import resolve, without_credentials
 from hyperslice.web import files
 from hyperslice.web.addresses import has_scheme, web_address
 
@@ -36,6 +36,8 @@ class Source:
     folder: str | None = None
     """The named folder that it was found in, whose pages make one site."""
     options: FetchOptions = field(default=FetchOptions(), repr=False, compare=False)
+    given: str | None = field(default=None, repr=False, compare=False)
+    """The address that the user gave for this host, with any login in it. It is for the fetcher, and never shown."""
 
     @property
     def is_remote(self) -> bool:
@@ -63,7 +65,7 @@ def to_url(text: str | os.PathLike[str], *, allow_files: bool = True) -> str:
         return files.file_url(path) + ("/" if os.path.isdir(path) and os.path.abspath(path) != os.sep else "")
     if url := web_address(text):
         return url
-    raise UsageError(f"{text!r} is not an http or https address")
+    raise UsageError(f"{without_credentials(text)!r} is not an http or https address")
 
 
 def as_iterable(sources: Sources) -> Iterable[SourceLike]:
@@ -143,11 +145,12 @@ class _Expander:
 
     def _remote(self, text: str) -> Source:
         if url := web_address(text):
-            return Source(text, url)
+            return Source(without_credentials(text), without_credentials(url), given=url)
         return self._refused(text)
 
     def _refused(self, text: str) -> Source:
         reason = "not an http or https address" + ("" if self.allow_files else ", and local files are not allowed here")
+        text = without_credentials(text)
         return _failed(text, SourceError("unsupported", reason, text))
 
     def _local(self, path: str) -> Iterator[Source]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.options import FetchOptions, check_choice, check_range
-from hyperslice.core.urls import without_fragment
+from hyperslice.core.urls import without_credentials, without_fragment
 from hyperslice.crawling import orders
 from hyperslice.crawling.best import BestFirst
 from hyperslice.crawling.scope import SCOPES
@@ -37,7 +37,8 @@ File = str | PathLike[str]
 class Plan:
     """The arguments of `crawl`, which describes them."""
 
-    starts: tuple[str, ...]
+    named: tuple[str, ...]
+    """The start pages with any logins in their addresses, which are never stored or shown."""
     out: Path
     topic: str | None
     examples: tuple[File, ...]
@@ -82,6 +83,10 @@ class Plan:
             raise UsageError(f"the order '{self.order}' needs --topic or --example")
 
     @property
+    def starts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(without_credentials, self.named)))
+
+    @property
     def has_words(self) -> bool:
         return self.topic is not None or bool(self.examples)
 
@@ -95,7 +100,8 @@ class Plan:
 
     def purpose(self) -> dict[str, Any]:
         """What must stay the same when a crawl is resumed, because its stored scores depend on it."""
-        purpose: dict[str, Any] = {"topic": self.topic, "example": sorted(map(str, self.examples)), "label": self.label}
+        examples = sorted(without_credentials(str(example)) for example in self.examples)
+        purpose: dict[str, Any] = {"topic": self.topic, "example": examples, "label": self.label}
         purpose["model"] = self.model and hashlib.sha256(Path(self.model).read_bytes()).hexdigest()[:12]
         purpose["order"] = self.order_name
         if self.has_words:
@@ -129,7 +135,8 @@ def start_urls(urls: Iterable[str]) -> tuple[str, ...]:
     starts = []
     for text in (entry for given in urls for entry in _entries(str(given))):
         if (url := web_address(text)) is None:
-            raise UsageError(f"{text!r} is not an http or https address; `read` and `find` take local files")
+            shown = without_credentials(text)
+            raise UsageError(f"{shown!r} is not an http or https address; `read` and `find` take local files")
         starts.append(without_fragment(url))
     if not starts:
         raise UsageError("there is no address to start from")

@@ -64,7 +64,7 @@ class Spread:
                 manners={host: self._manners.setdefault(host, Manners()) for host in hosts},
                 reader=collector.reader and replace(collector.reader, templates=templates),
                 scope=collector.links.scope,
-                named=plan.starts,
+                named=plan.named,
                 options=plan.fetch,
             )
             self._leases[asyncio.create_task(self._cluster.run(work, lease))] = lease

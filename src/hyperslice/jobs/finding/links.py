@@ -38,6 +38,13 @@ class Links:
             self._keys[url] = identity(url) if self._scope.allows(url) else None
         return None if is_web(parent) and not is_web(url) else self._keys[url]
 
+    @property
+    def all_filtered(self) -> bool:
+        """Whether the user's patterns turned away every link that was in scope."""
+        if any(self._keys.values()):
+            return False
+        return any(self._scope.why_not(url) in ("excluded", "not included") for url in self._keys)
+
     def _too_deep(self, depth: int) -> bool:
         return self._plan.depth is not None and depth > self._plan.depth
 

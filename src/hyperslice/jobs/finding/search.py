@@ -12,7 +12,7 @@ from hyperslice.core.errors import SourceError
 from hyperslice.core.events import Event, Notice
 from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
-from hyperslice.core.urls import authority_of, identity, is_web, without_credentials, without_fragment
+from hyperslice.core.urls import authority_of, identity, is_web, without_fragment
 from hyperslice.crawling.guides import guide_addresses, read_guide
 from hyperslice.crawling.loop import Candidate, Crawl, Visit
 from hyperslice.crawling.question import Mentions, QuestionOrder, page_mentions
@@ -142,6 +142,8 @@ class Search:
         result = await in_thread(self._finish, stopped)
         for message in self._aids.take_notices():
             yield Notice(message)
+        if self._links.all_filtered:
+            yield Notice("--include or --exclude left no link to follow")
         yield FindDone(result)
 
     async def _take(self, visit: Visit) -> list[Fragment]:
@@ -223,7 +225,7 @@ class Search:
         skipped = error and error.kind in _SKIPS and (origin.parent is not None or error.kind == "duplicate")
         nothing_in_it = error and origin.offline and visit.page is not None
         return PageOutcome(
-            url=visit.resource.url if visit.resource else without_credentials(origin.url),
+            url=visit.resource.url if visit.resource else origin.url,
             status="skipped" if skipped or nothing_in_it else "failed" if error else "read",
             title=visit.page.title if visit.page else "",
             depth=origin.depth,
@@ -244,12 +246,7 @@ class Search:
                 self._outcomes.append(self._outcome(Visit(origin, error=error)))
             elif not origin.guide:
                 self._outcomes.append(
-                    PageOutcome(
-                        url=without_credentials(origin.url),
-                        status="unfinished",
-                        depth=origin.depth,
-                        parent=origin.parent,
-                    )
+                    PageOutcome(url=origin.url, status="unfinished", depth=origin.depth, parent=origin.parent)
                 )
         fragments: list[Fragment] = []
         strength, reading = 0.0, self._reading

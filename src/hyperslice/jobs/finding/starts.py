@@ -6,6 +6,7 @@ from math import inf
 
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
+from hyperslice.core.urls import is_web
 from hyperslice.crawling.frontier import MemoryFrontier
 from hyperslice.crawling.loop import Candidate
 from hyperslice.web.sources import Source, SourceLike, expand_sources
@@ -20,6 +21,8 @@ class Starts:
     linked: list[Candidate]
     members: list[Candidate]
     stored: Iterator[Candidate]
+    given: list[str]
+    """The web addresses with any logins in them, for the fetcher."""
 
 
 def _candidate(source: Source, reason: str) -> Candidate:
@@ -30,7 +33,7 @@ def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
     """Archives are left unread, since they may be larger than memory."""
     linked: list[Candidate] = []
     members: list[Candidate] = []
-    archives = []
+    archives, given = [], []
     for named in sources:
         expanded = expand_sources(named, options=options)
         for source in expanded:
@@ -39,13 +42,14 @@ def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
                 break
             alone = source.path is None or (not isinstance(named, Resource | Source) and _is_file(source, named))
             (linked if alone else members).append(_candidate(source, NAMED if alone else IN_FOLDER))
+            given += [source.given or source.url] if is_web(source.url) else []
 
     def stored() -> Iterator[Candidate]:
         for first, rest in archives:
             yield _candidate(first, STORED)
             yield from (_candidate(source, STORED) for source in rest)
 
-    return Starts(linked, members, stored())
+    return Starts(linked, members, stored(), given)
 
 
 def _is_file(source: Source, named: object) -> bool:
