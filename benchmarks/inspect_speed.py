@@ -3,6 +3,7 @@
 python benchmarks/inspect_speed.py FOLDER...
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -20,6 +21,9 @@ def seconds(command: str, folders: list[str]) -> float:
 
 
 def main(folders: list[str]) -> None:
+    for folder in folders:
+        if not os.path.isdir(folder):
+            sys.exit(f"{folder} is not a folder")
     runs = [(seconds("read", folders), seconds("inspect", folders)) for _ in range(RUNS)]
     read, inspect = map(min, zip(*runs, strict=True))
     print(f"read {read:.2f} s, inspect {inspect:.2f} s: inspect runs at {read / inspect:.2f} of read's speed")

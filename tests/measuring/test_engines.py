@@ -288,7 +288,6 @@ def test_a_public_engine_never_leads_to_a_private_page(serve, lessons, monkeypat
 
     monkeypatch.setattr(searching, "search", public_engine)
     assert (rank(search="tides")[0]["error_kind"], site.paths) == ("private", [])
-    assert asyncio.run(searching.search_urls("tides", fetch=NO_RETRY)) == []
 
 
 def test_an_engine_that_is_down(settings):

@@ -10,7 +10,7 @@ from hyperslice.page.dom import parse_html
 from hyperslice.page.inline import literal
 from hyperslice.page.markdown import blocks_markdown, element_markdown, element_text
 from hyperslice.page.parse import parse
-from hyperslice.page.safe_html import element_html, markdown_html
+from hyperslice.page.safe_html import markdown_html
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -181,10 +181,9 @@ def test_rendered_markdown_shows_the_same_characters():
 
 
 def test_html_is_sanitised():
-    page = page_of(
-        '<div onclick="x()"><script>x()</script><a href="javascript:x()">a</a><img src="i.png"><a href="file:///e">'
+    safe = markdown_html(
+        '<div onclick="x()"><a href="javascript:x()">a</a><img src="http://h/d/i.png"><img src="file:///e">'
     )
-    safe = element_html(page, page.root.select_one("div"))
     assert 'src="http://h/d/i.png"' in safe
     assert not re.search(r"x\(\)|file:", safe)
     assert markdown_html("<script>x()</script>\n\n*a* <img src=x onerror=x()>").strip() == "<p><em>a</em> <img></p>"

@@ -8,8 +8,7 @@ from hyperslice.core.errors import ErrorKind, SourceError, UsageError
 from hyperslice.core.events import Notice
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.settings import load_settings
-from hyperslice.core.urls import host_of, is_web, path_of, without_credentials
-from hyperslice.web import guard
+from hyperslice.core.urls import is_web, path_of, without_credentials
 from hyperslice.web.engines.configured import CRAWL, configure, default_engine
 from hyperslice.web.engines.paging import Results, ask_engine
 from hyperslice.web.sources import to_url
@@ -49,14 +48,6 @@ async def search(
         return await _crawl(query, site_url, count, fetch, hosts)
     within = _FILE_NAME.sub("", re.split("[?#]", without_credentials(site_url))[0]) if site_url else None
     return await ask_engine(configure(str(engine), settings), query, within, count, fetch, hosts)
-
-
-async def search_urls(
-    query: str, *, engine: str | None = None, site: str | None = None, count: int = 10, fetch: FetchOptions
-) -> list[str]:
-    """The addresses alone, less those of a public engine that are private by their spelling."""
-    results = await search(query, engine=engine, site=site, count=count, fetch=fetch)
-    return [url for url in results.urls if results.private or not guard.is_private(host_of(url))]
 
 
 async def _crawl(query: str, site: str, count: int, fetch: FetchOptions, hosts: "Hosts | None") -> Results:
