@@ -5,6 +5,8 @@ import pytest
 from hyperslice import find
 from hyperslice.core.resource import Resource
 from hyperslice.reports.find import caution
+from hyperslice.slicing.query import parse_query
+from hyperslice.slicing.question import Question
 
 DOCUMENTS = ["Birth certificate", "Two photos", "Proof of address", "The old passport", "A signed form"]
 ITEMS = "".join(f"<li>{name}" for name in DOCUMENTS)
@@ -113,3 +115,18 @@ def test_what_kept_the_linked_pages_shut_is_said(serve):
     site = serve({"/": "<p>Welcome to the town. <a href=/a>One</a> <a href=/b>Two</a>"})
     site.routes |= dict.fromkeys(("/a", "/b"), lambda r: r.reply("captcha", 403))
     assert "2 pages could not be used: the site answered with a bot check" in caution(find("mooring fee", site.url))
+
+
+@pytest.mark.parametrize(
+    ("query", "word", "language", "matches"),
+    [
+        ("Netzwerkdrucker", "Drucker", "de", True),
+        ("Drucker", "Netzwerkdrucker", "de", True),
+        ("vergunning", "parkeervergunning", "nl", True),
+        ("Ende", "Kalender", "de", False),
+        ("range", "rearrange", "en", False),
+    ],
+)
+def test_a_compound_and_its_parts_match_where_a_language_writes_them_as_one(query, word, language, matches):
+    question = Question(parse_query(query), language)
+    assert question.highlights(word) == [(0, len(word))] * matches

@@ -21,6 +21,8 @@ Expander = Callable[[str], Mapping[str, float]]
 MOST_WORDS = 48
 STOP_WEIGHT, PART_WEIGHT = 0.3, 0.35
 _SHORTEST_PREFIX = 4
+_COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi")  # these write a compound as one word
+_SHORTEST_MEMBER, _SHORTEST_REST = 5, 3
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _BIGRAM_SCRIPT = re.compile(f"[{UNSPACED}{HANGUL}]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -79,6 +81,7 @@ class Question:
         self._by_form: dict[str, int] = {}
         self._by_start: dict[str, list[tuple[str, int]]] = {}
         self._by_substring: list[tuple[str, int]] = []
+        self._by_member: list[tuple[str, int]] = []
         self._related_phrases: dict[str, int] = {}
         for i, word in enumerate(self.words):
             self._index(i, word, expand)
@@ -131,6 +134,8 @@ class Question:
         if len(word.text) >= _SHORTEST_PREFIX and word.text.isalpha():
             stem = self.analyzer.word_stems(word.text)[0]
             self._by_start.setdefault(stem[:_SHORTEST_PREFIX], []).append((stem, like))
+            if self.language in _COMPOUNDING:
+                self._by_member.append((stem, like))
         for spelling in _other_spellings(word.text):
             self._add_stems(spelling, same_stem)
         for related in map(fold, expand(word.text) if expand else ()):
@@ -174,6 +179,9 @@ class Question:
                 and 2 * shared > len(own)
                 and shared >= (shorter - 2 if shared >= 6 else shorter)
             ):
+                marks |= like
+        for own, like in self._by_member:
+            if _is_member(own, stem) or _is_member(stem, own):
                 marks |= like
         if not (word.isalpha() and (word.islower() or word.istitle())) and len(parts := _PARTS.findall(word)) > 1:
             not_same_word = (1 << 2 * self.size) - 1  # max_size and MaxSize hold size, but are not that word
@@ -233,6 +241,11 @@ class Question:
         for start, end in sorted(spans):
             merged.append((merged.pop()[0] if merged and start <= merged[-1][1] else start, end))
         return merged
+
+
+def _is_member(stem: str, compound: str) -> bool:
+    """Whether it is one of the words of the compound, as Drucker is of Netzwerkdrucker."""
+    return _SHORTEST_MEMBER <= len(stem) <= len(compound) - _SHORTEST_REST and stem in compound
 
 
 def _identifier_parts(word: str) -> list[str]:
