@@ -89,7 +89,7 @@ def test_chromium_history_while_open_and_its_har(site, refusing_proxy, tmp_path,
         with closing(context):
             tab = context.new_page()
             for path in VISITED:
-                tab.goto(site.url + path)
+                tab.goto(site.url + path).body()  # leaving sooner may lose the body before the HAR has it
             check_while_open(folder, site, run)
     site.log.clear()
     result = profile_build(har, profile=tmp_path / "har.json")
