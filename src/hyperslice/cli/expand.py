@@ -8,9 +8,8 @@ from typing import Any
 import click
 
 from hyperslice.cli.shared import Command, Decorator, Limit, format_option, say
-from hyperslice.core.options import check_range
+from hyperslice.core.options import EXPAND_MODES, check_range
 
-_MODES = ("auto", "none", "synonyms", "hyponyms", "ontology")
 _HELP = """Show what a topic becomes: its senses, and the related words that `crawl` looks for, with their weights.
 
 \b
@@ -25,7 +24,7 @@ Examples:
 def lexicon_options(language: str) -> Decorator:
     """The options that widen a topic. `language` describes that option's default."""
     options = (
-        click.option("--expand", type=click.Choice(_MODES), default="auto", help="What to add.  [default: auto]"),
+        click.option("--expand", type=click.Choice(EXPAND_MODES), default="auto", help="What to add.  [default: auto]"),
         click.option("--ontology", type=click.Path(), metavar="FILE", help="Category paths, ODP, Curlie, SKOS or OWL."),
         click.option("--thesaurus", type=click.Path(), metavar="FILE", help="A MyThes .dat file, in place of WordNet."),
         click.option("--language", metavar="CODE", help=f"The topic's language.  [default: {language}]"),

@@ -9,8 +9,7 @@ import click
 from click.core import ParameterSource
 
 from hyperslice.cli.shared import Command, Limit, fetch_options, format_option
-
-_EXPANSIONS = ["none", "auto", "synonyms", "hyponyms", "ontology"]
+from hyperslice.core.options import EXPAND_MODES
 
 
 class _Find(Command):
@@ -20,7 +19,7 @@ class _Find(Command):
             if (
                 word == "--expand"
                 and not ctx.resilient_parsing
-                and not get_close_matches(following, _EXPANSIONS, 1, 0.8)
+                and not get_close_matches(following, EXPAND_MODES, 1, 0.8)
             ):
                 args[at] = "--expand=synonyms"
         return super().parse_args(ctx, args)
@@ -46,7 +45,7 @@ class _Find(Command):
 @click.option("--semantic-model", metavar="NAME|FOLDER", help="Its model: english, multilingual, or one of your own.")
 @click.option(
     "--expand",
-    type=click.Choice(_EXPANSIONS),
+    type=click.Choice(EXPAND_MODES),
     is_flag=False,
     flag_value="synonyms",
     help="Match related words too, at a lower weight.  [alone: synonyms]",

@@ -11,6 +11,7 @@ from hyperslice.core.errors import UsageError
 from hyperslice.core.settings import load_settings
 
 VERSION = "0.1.0"
+EXPAND_MODES = ("auto", "none", "synonyms", "hyponyms", "ontology")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 

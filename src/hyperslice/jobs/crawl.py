@@ -214,7 +214,7 @@ async def _read_examples(plan: Plan, fetcher: Fetcher) -> list[Page]:
     for source in expand_sources(plan.examples, options=plan.fetch):
         try:
             if source.is_remote:
-                fetcher.name(source.given or source.url)
+                fetcher.name(source.named_url)
             page = parse(
                 await fetcher.fetch(source.url, private=source.led_private) if source.is_remote else source.load()
             )

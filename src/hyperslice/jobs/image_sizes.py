@@ -60,7 +60,7 @@ class ImageSizes:
         if len(self._sizes) > _REMEMBERED:
             self._sizes = {key: task for key, task in self._sizes.items() if not task.done()}
         if page.fetched and page.source.led_private is None:
-            self._get_fetcher().name(page.source.given or page.source.url)
+            self._get_fetcher().name(page.source.named_url)
         for key in ((url, page.private) for url in urls):
             if key not in self._sizes or self._sizes[key].cancelled():
                 self._sizes[key] = asyncio.create_task(self._read(*key))

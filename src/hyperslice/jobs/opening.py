@@ -100,7 +100,7 @@ class Opener:
             try:
                 fetcher = await self._get_fetcher()
                 if source.led_private is None:
-                    fetcher.name(source.given or source.url)
+                    fetcher.name(source.named_url)
                 return await fetcher.fetch(source.url, private=source.led_private, redirect_check=self._redirect_check)
             finally:
                 self.fetching -= 1

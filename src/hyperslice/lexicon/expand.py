@@ -9,13 +9,12 @@ from os import PathLike
 from pathlib import Path
 
 from hyperslice.core.errors import SourceError, UsageError
-from hyperslice.core.options import check_choice
+from hyperslice.core.options import EXPAND_MODES, check_choice
 from hyperslice.lexicon.senses import Lexicon, Sense
 from hyperslice.lexicon.widen import Context, Found, broader_words, choose_senses, share_of, widen
 from hyperslice.text.terms import Analyzer
 from hyperslice.text.words import WORD, fold
 
-EXPAND_MODES = ("auto", "none", "synonyms", "hyponyms", "ontology")
 _TOKEN = re.compile(rf"(?P<word>(?:{WORD.pattern})(?:[-'.](?:{WORD.pattern}))*)(?:#(?P<sense>\d{{1,4}})\b)?")
 _LONGEST_PHRASE = 5
 _LEAST_WEIGHT = 0.1

@@ -87,10 +87,20 @@ _HEADINGS = {
 _HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values()))
 
 
+def name_words(names: str) -> list[bytes]:
+    """The runs of letters in a class attribute or an id, in lower case. As bytes, they are found soonest."""
+    return names.encode().lower().translate(_LETTERS_ONLY).split()
+
+
+def _has_no_hint(names: str) -> bool:
+    """A quick test that settles most names. Capitals may part words, so a name with some needs the slow one."""
+    return names.islower() and _WORD_BYTES.isdisjoint(name_words(names))
+
+
 @lru_cache(maxsize=20_000)
 def _ranked(name: str) -> tuple[int, str] | None:
     name = "hidden" if name == "d-none" else name[:100]
-    if name.islower() and _WORD_BYTES.isdisjoint(name.encode().translate(_LETTERS_ONLY).split()):
+    if _has_no_hint(name):
         return None
     found = [_REASONS[word] for word in map(str.lower, _NAME_PARTS.findall(name)) if word in _REASONS]
     return min(found) if found and not _NOT_A_PART.match(name) else None
@@ -100,8 +110,8 @@ class _Named(dict[str | None, str | None]):
     """The hint in a class attribute or an id. Pages repeat their classes, so each is read once."""
 
     def __missing__(self, names: str) -> str | None:
-        if names.islower() and _WORD_BYTES.isdisjoint(names.encode().translate(_LETTERS_ONLY).split()):
-            self[names] = None  # as for most names, and much sooner
+        if _has_no_hint(names):
+            self[names] = None
             return None
         found = list(filter(None, map(_ranked, names.split())))
         reason = self[names] = min(found)[1] if found else None

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from hyperslice.page.blocks import Block, Box
 from hyperslice.page.genre import Genre
+from hyperslice.page.hints import name_words
 from hyperslice.page.survey import Survey, holds
 
 _EVERYWHERE = "disclaimer disclosures legal announcement topbar btn instagram sbi"
@@ -15,7 +16,6 @@ _NAMES = {
     "published": _EVERYWHERE,
 }
 _LARGEST_SHARE = 1 / 3  # of the content; where there seems to be more small print than this, the names misled
-_LETTERS_ONLY = bytes(byte if chr(byte).islower() else ord(" ") for byte in range(256))
 _LEGAL = re.compile(r"^(?:copyright )?©|all rights reserved", re.IGNORECASE)
 _NUMBER = re.compile(r"\d[\d.,]*")
 
@@ -52,7 +52,7 @@ def _named(survey: Survey, blocks: list[Block], words: set[bytes]) -> list[Block
         named = is_named[box]
         for box in reversed(unjudged):
             if not named and box.classes:
-                named = not words.isdisjoint(box.classes.encode().lower().translate(_LETTERS_ONLY).split())
+                named = not words.isdisjoint(name_words(box.classes))
                 named = named and not survey.holds_title(box) and not holds(box, survey.core)
             is_named[box] = named
     return [block for block in blocks if is_named[block.box] and block.kind not in ("code", "row")]

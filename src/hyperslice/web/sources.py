@@ -40,6 +40,11 @@ class Source:
     """The address that the user gave for this host, with any login in it. It is for the fetcher, and never shown."""
 
     @property
+    def named_url(self) -> str:
+        """What to pass to `Fetcher.name`."""
+        return self.given or self.url
+
+    @property
     def is_remote(self) -> bool:
         return self.path is None and self.content is None
 

@@ -42,7 +42,7 @@ def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
                 break
             alone = source.path is None or (not isinstance(named, Resource | Source) and _is_file(source, named))
             (linked if alone else members).append(_candidate(source, NAMED if alone else IN_FOLDER))
-            given += [source.given or source.url] if is_web(source.url) else []
+            given += [source.named_url] if is_web(source.url) else []
 
     def stored() -> Iterator[Candidate]:
         for first, rest in archives:
