@@ -40,6 +40,9 @@ from hyperslice.core.events import Result as Result
 from hyperslice.core.options import FetchOptions as FetchOptions
 from hyperslice.discover.engines.base import Engine as Engine
 from hyperslice.discover.engines.base import SearchError as SearchError
+from hyperslice.discover.suggestion import Guide as Guide
+from hyperslice.discover.suggestion import Inquiry as Inquiry
+from hyperslice.discover.suggestion import Suggestion as Suggestion
 from hyperslice.measure.indices import Index as Index
 from hyperslice.search.results import FindDone as FindDone
 from hyperslice.search.results import FindResult as FindResult

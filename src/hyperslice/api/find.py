@@ -110,8 +110,8 @@ async def _add_results(starts: Starts, query: str, engine: str | None, fetcher: 
         raise UsageError("--search needs an engine: give --engine mediawiki for Wikipedia, or set one in the settings")
     suggester = EngineSuggester(configure(engine, settings), _ENGINE_RESULTS)
     within: list[str | None] = [*starts.given] or [None]
-    found = [one for site in within for one in await suggester.suggest(query, site, fetcher, private=False)]
-    starts.linked += [Candidate(one.url, Kind.SUGGESTED, 0, f"search:{engine}", one.private) for one in found]
+    found = [one for site in within for one in await suggester.suggest(query, site, fetcher)]
+    starts.linked += [Candidate(one.url, Kind.SUGGESTED, 0, f"search:{engine}", suggester.private) for one in found]
     return suggester.notices
 
 

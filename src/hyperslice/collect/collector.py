@@ -223,32 +223,38 @@ class Collector:
             reading = (self.reader or self.learn_topic(page.language, []))(page)
         assert self.reader
         self._note_start(link, resource)
+        if link.parent is None and reading.sitemaps:
+            self._folder.set_fact(f"sitemaps of {resource.url}", reading.sitemaps)
         old = self._folder.entry(link.key) if self.refreshing else None
-        changed = not old or old.fingerprint != reading.fingerprint
+        fingerprint = reading.looks.content
+        changed, twins = not old or old.fingerprint != fingerprint, self._folder.twins(fingerprint)
+        same = self.links.copies.judge(resource.url, link.parent, reading.looks, twins)
+        stored = bool(old and not old.error)
         if reading.problem:
             self._fail(link, reading.problem, resource, quiet=reading.problem.kind == "empty" and bool(reading.leads))
         elif reading.noindex:
             self._pass_over(link, "noindex")
-        elif changed and self.links.traps.is_copy(resource.url, self._folder.twins(reading.fingerprint)):
+        elif changed and same == "not found":
+            self._pass_over(link, same, temporary=stored)
+        elif (same and not stored) or (changed and self.links.traps.is_copy(resource.url, twins)):
             self._pass_over(link, _SKIPS["duplicate"])
-        elif changed and old and not old.error and self._is_stopgap(link, reading.fingerprint):
+        elif changed and stored and twins and self._is_stopgap(link, fingerprint):
             self.frontier.set_state(link, "done")
         else:
             self._doubts.drop(link.key)
             verdict = reading.verdict
             scores = (round(verdict.relevance, 4), verdict.hot) if verdict else (None, None)
-            entry = replace(self._entry(link, resource.url), fingerprint=reading.fingerprint)
+            entry = replace(self._entry(link, resource.url), fingerprint=fingerprint)
             entry = replace(entry, title=reading.title, relevance=scores[0], hot=scores[1])
             self.records.keep(entry, resource, reading.record, page)
             self.frontier.set_state(link, "done")
             if changed:
-                self._note_change(entry.url, "changed" if old and not old.error else "new")
-        self._follow(self.reader.order, link, resource, reading, revisited=old is not None)
+                self._note_change(entry.url, "changed" if stored else "new")
+        if same != "not found":
+            self._follow(self.reader.order, link, resource, reading, revisited=old is not None)
 
     def _is_stopgap(self, link: StoredLink, fingerprint: str) -> bool:
-        """Whether a page's new text is that of another page, as when a site shows one notice at every address."""
-        if not self._folder.twins(fingerprint):
-            return False
+        """Whether new text that another page has too may be a passing notice, which a site shows at every address."""
         self._doubts.note(link.key, self.refreshing, target=fingerprint, temporary=True)
         return not self._doubts.has_lasted(link.key)
 
@@ -268,6 +274,10 @@ class Collector:
         origin = Origin(url, link.depth, link.evidence if link.parent else None, order.weigh(verdict))
         traps.note(url, barren, self.links.add(order, source, origin, leads, resource.private))
         order.review(self.frontier, self.spent)
+
+    def declared_sitemaps(self, start: str) -> list[str]:
+        sitemaps: list[str] = self._folder.fact(f"sitemaps of {start}", [])
+        return sitemaps
 
     def add_listed(self, urls: list[str], start: str, private: bool) -> None:
         """Queue the addresses of a sitemap, as if the start page linked to them."""

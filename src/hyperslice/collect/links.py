@@ -6,6 +6,7 @@ from typing import Any
 from hyperslice.collect.options import CrawlOptions
 from hyperslice.collect.orders import LinkOrder, Origin
 from hyperslice.collect.reader import Outlink
+from hyperslice.crawling.copies import Copies
 from hyperslice.crawling.disk_frontier import FIRST, DiskFrontier, StoredLink
 from hyperslice.crawling.scope import Scope
 from hyperslice.crawling.traps import Traps
@@ -19,7 +20,7 @@ class LinkFilter:
     def __init__(self, plan: CrawlOptions, database: sqlite3.Connection, starts: list[str], traps: Any) -> None:
         self._plan = plan
         self.scope = Scope(starts, plan.scope, plan.include, plan.exclude)
-        self.traps = Traps(traps)
+        self.traps, self.copies = Traps(traps), Copies()
         self.frontier = DiskFrontier(database, self.traps.key, self._why_not)
         self._settled: set[str] = set()  # addresses that finding again cannot change, such as those of a menu
 
@@ -28,6 +29,8 @@ class LinkFilter:
             return None
         if reason := self.scope.why_not(link.url) or self.traps.why_not(link.url):
             return reason
+        if self.copies.misleads(link.parent):
+            return "trap: the same page at every address"
         if self._plan.depth is not None and link.depth > self._plan.depth:
             return "too deep"
         if self._plan.tunnel is not None and link.detour > self._plan.tunnel:

@@ -11,7 +11,7 @@ from hyperslice.collect.best import BestFirst
 from hyperslice.collect.topic import TopicTerms, example_terms
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.options import FetchOptions
-from hyperslice.core.urls import without_credentials, without_fragment
+from hyperslice.core.urls import page_address, without_credentials
 from hyperslice.lexicon.expand import Expansion, check_expansion, expand_topic
 from hyperslice.options.crawl import CrawlArguments
 from hyperslice.options.fields import File, from_values
@@ -64,13 +64,12 @@ class CrawlOptions:
 
     @classmethod
     def of(cls, urls: str | Iterable[str], arguments: CrawlArguments) -> Self:
+        fetch = replace(arguments["fetch"] or FetchOptions.from_settings(), cache=False)  # the folder has the pages
         derived = {
-            "named": start_urls([urls] if isinstance(urls, str) else urls),
+            "named": start_urls([urls] if isinstance(urls, str) else urls, routes=fetch.render),
             "out": Path(arguments["out"]).expanduser(),
             "scope": arguments["scope"] or ("any" if arguments["order"] == "distance" else "site"),
-            "fetch": replace(
-                arguments["fetch"] or FetchOptions.from_settings(), cache=False
-            ),  # the folder has the pages
+            "fetch": fetch,
         }
         return from_values(cls, {**arguments, **derived})
 
@@ -138,14 +137,14 @@ class CrawlOptions:
         return TopicTerms(language, terms, broader, parts, vocabulary), expansion
 
 
-def start_urls(urls: Iterable[str]) -> tuple[str, ...]:
+def start_urls(urls: Iterable[str], *, routes: bool) -> tuple[str, ...]:
     """The web addresses that the user named, directly or in an @FILE."""
     starts = []
     for text in (entry for given in urls for entry in _entries(str(given))):
         if (url := web_address(text)) is None:
             shown = without_credentials(text)
             raise UsageError(f"{shown!r} is not an http or https address; `read` and `find` take local files")
-        starts.append(without_fragment(url))
+        starts.append(page_address(url, routes=routes))
     if not starts:
         raise UsageError("there is no address to start from")
     return tuple(dict.fromkeys(starts))

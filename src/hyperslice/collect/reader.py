@@ -1,6 +1,5 @@
 """The work on one page of a crawl. It takes data and returns data, so it can run on any machine."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,12 +8,14 @@ from hyperslice.collect.orders import Clue, LinkOrder
 from hyperslice.collect.topic import Topic, Verdict
 from hyperslice.core.errors import SourceError
 from hyperslice.core.urls import authority_of, is_web, without_fragment
+from hyperslice.crawling.copies import Looks, looks_of
 from hyperslice.crawling.traps import text_marks
+from hyperslice.discover.sitemaps import declared_sitemaps
 from hyperslice.page.content.template import SiteTemplate
 from hyperslice.page.model import Link, Page
 from hyperslice.page.problems import find_problem
 from hyperslice.page.record import page_record
-from hyperslice.sources.opening import embedded_urls
+from hyperslice.sources.opening import embedded_urls, onward_urls
 
 
 class Outlink(NamedTuple):
@@ -26,7 +27,8 @@ class Outlink(NamedTuple):
 @dataclass(slots=True)
 class PageReading:
     title: str
-    fingerprint: str
+    looks: Looks
+    sitemaps: list[str]
     verdict: Verdict | None
     leads: list[Outlink]
     marks: list[int]
@@ -47,7 +49,8 @@ class Reader:
         # All but the record is taken before the template goes, so that it does not depend on the pages fetched before.
         reading = PageReading(
             title=page.title,
-            fingerprint=hashlib.blake2b(page.text().encode(errors="replace"), digest_size=10).hexdigest(),
+            looks=looks_of(page),
+            sitemaps=declared_sitemaps(page),
             verdict=self.topic.judge(page) if self.topic else None,
             leads=self._leads(page),
             marks=text_marks(page),
@@ -64,13 +67,12 @@ class Reader:
     def _leads(self, page: Page) -> list[Outlink]:
         embedded = embedded_urls(page)
         links = [*page.links, *(frame for frame in page.frames if without_fragment(frame.url) in embedded)]
-        if page.refresh:  # a quick one is a redirect, and was followed
-            links.append(Link(page.refresh[1], "", "", False, None, page.root))
-        links = [link for link in links if is_web(link.url) and without_fragment(link.url) != page.url]
+        links += [Link(url, "", "", False, None, page.root) for url in onward_urls(page)]
+        links = [link for link in links if is_web(link.url) and page.target(link.url) != page.url]
         leads: dict[str, Outlink] = {}
         closed = page.nofollow
         for link, clue in zip(links, self.order.clues(page, links), strict=True):
-            lead = Outlink(without_fragment(link.url), clue, closed or link.nofollow)
+            lead = Outlink(page.target(link.url), clue, closed or link.nofollow)
             if known := leads.get(lead.url):
                 lead = Outlink(lead.url, self.order.better(clue, known.clue), lead.nofollow and known.nofollow)
             leads[lead.url] = lead

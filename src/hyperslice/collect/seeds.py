@@ -37,7 +37,8 @@ class Seeds:
             if plan.depth == 0:
                 return
             limit = _TOPICAL_LIMIT if plan.is_topical else None
-            async for url in sitemap_urls(self._fetcher, start, private=private, limit=limit):
+            declared = collector.declared_sitemaps(start)
+            async for url in sitemap_urls(self._fetcher, start, declared, private=private, limit=limit):
                 listed.append(url)
                 if len(listed) == _BATCH:
                     collector.add_listed(listed, start, private)

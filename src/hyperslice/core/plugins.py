@@ -1,4 +1,4 @@
-"""Finding the features, indices and search engines that other packages add, and which of them are turned on."""
+"""Finding the features, indices, engines and guides that other packages add, and which of them are turned on."""
 
 from collections.abc import Collection
 from functools import cache
@@ -10,7 +10,7 @@ from hyperslice.core.settings import Settings
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-Group = Literal["features", "indices", "engines"]
+Group = Literal["features", "indices", "engines", "guides"]
 # A plug-in that calls sys.exit must not end the job either.
 FAILURES = (Exception, SystemExit)
 

@@ -19,6 +19,7 @@ _PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sid)=[^/]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/index\.html$")
 _PAGE_ENDING = re.compile(r"(/index)?\.\w{2,5}$|/$")
 _DEEPEST = 100  # folders
+_ROUTE = re.compile(r"((?:!/?+|/)[^?#].*?)(?:\?id=[^&]*|#.*)?")  # what may follow names a spot
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
 
@@ -38,6 +39,13 @@ def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
 
+def page_address(url: str, *, routes: bool) -> str:
+    """Without the fragment, unless `routes` count and it is one, such as #/prices, by which scripts choose a page."""
+    address, _, fragment = url.partition("#")
+    route = _ROUTE.fullmatch(fragment) if routes and fragment else None
+    return f"{address}#{route[1]}" if route else address
+
+
 def without_credentials(url: str) -> str:
     """Without the user name and password that may stand before the host."""
     return re.sub(r"^(\s*[\w+.-]+://)[^/?#]*@", r"\1", url) if "@" in url else url
@@ -51,10 +59,13 @@ def _tidy_escape(match: re.Match[str]) -> str:
 def identity(url: str) -> str:
     """A key that is equal for resolved addresses of the same page. It is not for fetching.
 
-    It ignores the fragment, a login, http against https, a final index.html, the spelling of escapes,
-    the order of parameters, and tracking and session parameters.
+    It ignores a fragment that is no route, a login, http against https, a final index.html, the spelling of
+    escapes, the order of parameters, and tracking and session parameters.
     """
-    path, _, query = without_credentials(url).partition("#")[0].partition("?")
+    if "#" in url:
+        address, mark, route = page_address(url, routes=True).partition("#")
+        return identity(address) + mark + route
+    path, _, query = without_credentials(url).partition("?")
     if path.startswith("https:"):
         path = "http" + path[5:]
     if "%" in url:

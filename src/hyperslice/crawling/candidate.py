@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 from hyperslice.core.resource import Resource
 
@@ -21,6 +22,10 @@ class Kind(Enum):
     """A search engine's result."""
     GUIDE = auto()
     """A sitemap or the like: it is not parsed as a page, and costs none of the budget if it does not exist."""
+    INDEX = auto()
+    """A guide that may be large, and that is worth waiting for."""
+    SEARCH = auto()
+    """A guide that is worth waiting for, and whose address holds words of the question."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +44,12 @@ class Candidate:
     load: Callable[[], Resource] | None = None
     """Gives the bytes of a local source, in place of the fetcher."""
     refreshed_from: tuple[str, ...] = ()
+    read: Callable[[Resource], Any] | None = None
+    """For a guide: makes its digest, on a thread."""
 
     @property
     def guide(self) -> bool:
-        return self.kind is Kind.GUIDE
+        return self.kind in (Kind.GUIDE, Kind.INDEX, Kind.SEARCH)
 
     @property
     def offline(self) -> bool:

@@ -7,13 +7,14 @@ from collections import Counter, deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any, Protocol
 
 from hyperslice.core.errors import SourceError
 from hyperslice.core.resource import Resource
 from hyperslice.core.running import cancel_all
 from hyperslice.core.urls import authority_of, identity, is_web
-from hyperslice.crawling.candidate import Candidate
+from hyperslice.crawling.candidate import Candidate, Kind
 from hyperslice.crawling.scope import Scope
 from hyperslice.fetch.fetcher import Fetcher
 from hyperslice.fetch.hosts import PER_HOST
@@ -21,20 +22,22 @@ from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
 from hyperslice.sources.opening import check_redirects, redirect_of
 
-GUIDE_BYTES = 5_000_000
+_GUIDE_BYTES = {Kind.GUIDE: 5_000_000, Kind.INDEX: 16_000_000, Kind.SEARCH: 2_000_000}
+_INDEX_SECONDS = 3600.0  # in the cache, unless the server says otherwise: an old index only misleads a little
 _INLINE_BYTES = 150_000  # a larger page is parsed on a thread, so that the deadline and other requests go on
 # A connection is normally kept until its page has been read, so that the next request is chosen knowing its links. To a
 # host that takes longer than this to answer, that would leave too many idle, and the next request goes out at once.
 DISTANT = 0.08
-_LONGEST_WAIT = 1.5
+_LONGEST_WAIT, _LONGEST_WAIT_FOR_GUIDE = 1.5, 3.0
+_UNGUIDED = 0.2  # with save_budget, the part of the budget that may be spent while an index or a search is awaited
 _LEAST_ROUNDS = 8  # with save_budget, no more than this part of the budget is under way at once
-_GUIDE_NAME = re.compile(r"(\.(xml|txt|gz)|sitemap[^/?]*)(\?|$)")
-_NEVER_SENT = ("robots", "private")
+_GUIDE_NAME = re.compile(r"(\.(xml|txt|gz|js|json|inv|rss|atom)|sitemap[^/?]*|/(feed|rss)/?)(\?|$)")
+NEVER_SENT = ("robots", "private")
 
 
 @dataclass(slots=True)
 class Visit:
-    """What became of a candidate: a page, or an error. A guide and a 304 reply have only a resource."""
+    """What became of a candidate: a page, or an error. A guide and a 304 reply have no page."""
 
     candidate: Candidate
     resource: Resource | None = None
@@ -58,7 +61,8 @@ class Frontier(Protocol):
 class Crawl:
     """`deadline` is a time on the monotonic clock. `digest` is further work on each page, done where it is parsed.
 
-    With `save_budget`, the crawl waits a moment for the links of a page in hand before it spends more of `max_pages`.
+    With `save_budget`, the crawl waits a moment for the links of a page in hand before it spends more of `max_pages`,
+    and likewise for a site's index or search.
     """
 
     def __init__(
@@ -76,6 +80,7 @@ class Crawl:
         self.max_pages, self.deadline = max_pages, deadline
         self._save_budget = save_budget
         self._awaited: dict[asyncio.Task[Any] | None, float] = {}  # large pages being read, and until when to wait
+        self._guiding: dict[asyncio.Task[Any], float] = {}  # likewise, indexes and searches
         self.spent = 0
         self.stopped: str | None = None
         """Why it ended: "time", "max_pages", "exhausted", or the reason given to `stop`."""
@@ -99,11 +104,8 @@ class Crawl:
                 if left is not None and left <= 0:
                     self.stop("time")
                     break
-                patience = max(self._awaited.values(), default=0) - time.monotonic()
-                if patience > 0:
+                if (patience := self._launch()) > 0:
                     left = min(patience, left or patience)
-                else:
-                    self._launch()
                 if not self._tasks:
                     self.stop("exhausted" if self._within_budget() else "max_pages")
                     break
@@ -114,6 +116,7 @@ class Crawl:
                     self._release(task)
                     del self._tasks[task]
                     self._awaited.pop(task, None)
+                    self._guiding.pop(task, None)
                     if visit := self._settle(task.result()):
                         yield visit
         finally:
@@ -142,16 +145,27 @@ class Crawl:
             shared = min(shared, max(2, self.max_pages // _LEAST_ROUNDS))
         return len(self._tasks) < shared and self._open[authority] < self._fetcher.width(authority)
 
-    def _launch(self) -> None:
+    def _patience(self) -> float:
+        frugal = self.max_pages is not None and self.spent >= self.max_pages * _UNGUIDED
+        return max([0, *self._awaited.values(), *(self._guiding.values() if frugal else ())]) - time.monotonic()
+
+    def _launch(self) -> float:
+        """Start as many visits as may be under way. Returns for how long the next ones are held back, if they are."""
         while len(self._tasks) < self._fetcher.options.concurrency and self._within_budget():
+            if (patience := self._patience()) > 0:
+                return patience
             candidate = self._refreshed.popleft() if self._refreshed else self._frontier.pop(self._ready)
             if candidate is None:
-                return
+                break
             self.spent += 1
             task = asyncio.create_task(self._visit(candidate))
             task.add_done_callback(lambda _: self._woken.set())
             self._tasks[task], self._holding[task] = candidate, authority_of(candidate.url)
             self._open[self._holding[task]] += 1
+            if self._save_budget and candidate.kind in (Kind.INDEX, Kind.SEARCH):
+                now = time.monotonic()
+                self._guiding[task] = now + min(_LONGEST_WAIT_FOR_GUIDE, ((self.deadline or inf) - now) / 4)
+        return 0
 
     def _release(self, task: asyncio.Task[Any] | None) -> None:
         if task in self._holding:
@@ -161,7 +175,7 @@ class Crawl:
     def _settle(self, visit: Visit) -> Visit | None:
         """Refund what cost no page, and turn a quick meta refresh into the request that it stands for."""
         candidate, page, resource = visit.candidate, visit.page, visit.resource
-        if visit.error and (visit.error.kind in _NEVER_SENT or candidate.guide):
+        if visit.error and (visit.error.kind in NEVER_SENT or (candidate.guide and not resource)):
             self.spent -= 1
         if page and self._scope and candidate.parent is None and is_web(page.url):
             self._scope.settle_start(page.url, (link.url for link in page.links))
@@ -182,6 +196,12 @@ class Crawl:
 
     def _check_redirect(self, candidate: Candidate, own: set[str], target: str) -> None:
         if identity(target) in own:
+            return
+        if candidate.kind is Kind.SEARCH:
+            if self._scope and not self._scope.may_ask(target):
+                raise SourceError(
+                    "out_of_scope", f"it redirects out of scope, to {authority_of(target)}", candidate.url
+                )
             return
         if candidate.guide and not _GUIDE_NAME.search(target):  # many sites send every unknown address to a real page
             raise SourceError("missing", "there is no such guide", candidate.url)
@@ -210,16 +230,19 @@ class Crawl:
                     candidate.url,
                     private=candidate.private,
                     headers=candidate.headers,
-                    first_bytes=GUIDE_BYTES if candidate.guide else None,
+                    first_bytes=_GUIDE_BYTES.get(candidate.kind),
+                    usual_freshness=_INDEX_SECONDS if candidate.kind is Kind.INDEX else 0,
                     redirect_check=check,
                 )
                 visit.temporary = visit.resource.detoured
                 check(visit.resource.url)  # a script may have moved it further
             if self._fetcher.distance(authority_of(candidate.url)) > DISTANT:
                 self._release(asyncio.current_task())
-            elif self._save_budget and len(visit.resource.body) > _INLINE_BYTES:
+            elif self._save_budget and not candidate.guide and len(visit.resource.body) > _INLINE_BYTES:
                 self._awaited[asyncio.current_task()] = time.monotonic() + _LONGEST_WAIT
-            if not candidate.guide and visit.resource.status != 304:
+            if candidate.read:
+                visit.digest = await self._fetcher.work.heavy(candidate.read, visit.resource)
+            elif visit.resource.status != 304:
                 small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
                 run = self._fetcher.work.light if small else self._fetcher.work.heavy
                 visit.page, visit.digest = await run(self._read, visit.resource)

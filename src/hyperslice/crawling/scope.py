@@ -69,6 +69,11 @@ class Scope:
             self._sites[ending] = set(map(site_of, self._starts[ending]))
         return ending in self._sites and site_of(url) in self._sites[ending]
 
+    def may_ask(self, url: str) -> bool:
+        """Whether a site's search or index at this address may be used. It need not lie under the start's path."""
+        in_scope = authority_of(url) in self._hosts or (self._scope in ("site", "any") and self.shares_site(url))
+        return is_web(url) and in_scope and self._filtered(url) != "excluded"
+
     def allows(self, url: str) -> bool:
         return self.why_not(url) is None
 

@@ -1,1 +1,1 @@
-"""Who knows where to look: sitemaps, llms.txt and search engines."""
+"""Who knows where to look: a site's sitemaps, search indexes and search, and search engines."""

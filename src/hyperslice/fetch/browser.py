@@ -13,7 +13,7 @@ from typing import Any
 
 from hyperslice.core.errors import SourceError, UsageError, import_extra
 from hyperslice.core.resource import HTML_TYPES, Resource
-from hyperslice.core.urls import is_web, without_fragment
+from hyperslice.core.urls import is_web, page_address
 from hyperslice.fetch.browser_requests import Relay, ScriptCache
 from hyperslice.fetch.client import Client
 from hyperslice.fetch.identity import user_agent
@@ -181,9 +181,8 @@ class Browser:
         body = codecs.BOM_UTF8 + f"<!doctype html>{markup}".encode(errors="replace")
         check_size(resource.url, len(body), self._options, pdf=False)
         url = page.url if is_web(page.url) else resource.url
-        is_route = fragment.startswith(("/", "!"))
         headers = resource.headers | {"content-type": "text/html; charset=utf-8"}
-        url = url if is_route else without_fragment(url)
+        url = page_address(url, routes=fragment.startswith(("/", "!")))
         return replace(resource, url=url, body=body, headers=headers, rendered=True, served=resource)
 
     async def _settle(self, relay: Relay) -> None:

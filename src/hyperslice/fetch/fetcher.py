@@ -113,12 +113,14 @@ class Fetcher:
         robots: bool = True,
         redirect_check: Callable[[str], None] | None = None,
         render: bool = True,
+        usual_freshness: float = 0,
     ) -> Resource:
         """The resource at the end of any redirects, or a SourceError.
 
         `private` is None for an address that the user named, else `private` of the resource that led here.
         `headers` go to this origin only; if they make the request conditional, the status may be 304.
         `redirect_check` sees each redirect's target before it is requested, and may raise a SourceError.
+        `usual_freshness` is for how many seconds the cache may reuse a response that does not say.
         """
         url, _, fragment = url.partition("#")
         if private is None:
@@ -128,7 +130,9 @@ class Fetcher:
             return read_file_url(url, self.options, first_bytes)
         allowed = self.options.allow_private and private is not False
         try:
-            resource = await self._follow(url, allowed, headers or {}, first_bytes, robots, redirect_check)
+            resource = await self._follow(
+                url, allowed, headers or {}, first_bytes, robots, redirect_check, usual=usual_freshness
+            )
         except SourceError as error:
             if error.kind == "private" and private is None and not allowed:
                 raise guard.refusal(url, named=True) from None
@@ -204,6 +208,7 @@ class Fetcher:
         robots: bool,
         redirect_check: Callable[[str], None] | None = None,
         paced: bool = True,
+        usual: float = 0,
     ) -> Resource:
         first, hops, detoured = url, Counter[str](), False
         handed = Jar()  # some sites set a cookie and redirect until it comes back
@@ -213,7 +218,7 @@ class Fetcher:
                 if robots:
                     await self.check_robots(url, private=private)
                 sent = self._headers(url, headers if origin_of(url) == origin_of(first) else {}, handed)
-                resource = await self._through_cache(url, private, sent, first_bytes, paced)
+                resource = await self._through_cache(url, private, sent, first_bytes, paced, usual)
                 if self.options.cookies and (resource.is_redirect or origin_of(url) in self._named):
                     self._cookies.take(resource)
                 if not resource.is_redirect:
@@ -239,7 +244,7 @@ class Fetcher:
             raise SourceError("unsupported", "it redirects to something that is not a web address", first)
 
     async def _through_cache(
-        self, url: str, private: bool, headers: dict[str, str], first_bytes: int | None, paced: bool
+        self, url: str, private: bool, headers: dict[str, str], first_bytes: int | None, paced: bool, usual: float
     ) -> Resource:
         personal = headers != self._headers("", {})
         if self._cache is None or personal:  # what a login unlocks is never written to disk
@@ -247,7 +252,9 @@ class Fetcher:
         longest = inf if paced else KEPT_SECONDS  # only robots.txt, and where it redirects, is not paced
         key = f"{url} {user_agent(self.options)}"
         stored, fresh = self._cache.get(key, longest) or (None, False)
-        if stored and ((stored.private and not private) or len(stored.body) > self.options.max_html_bytes):
+        if stored and (
+            (stored.private and not private) or len(stored.body) > max(self.options.max_html_bytes, first_bytes or 0)
+        ):
             stored = None
         if stored and fresh:
             return replace(stored, body=stored.body[:first_bytes])
@@ -257,10 +264,10 @@ class Fetcher:
             kept = {name: value for name, value in stored.headers.items() if name not in ("age", "date")}
             news = {name: value for name, value in resource.headers.items() if not name.startswith("content-")}
             resource = replace(stored, headers=kept | news, private=resource.private)
-            if freshness.fresh_for(resource) <= 0:
+            if freshness.fresh_for(resource, usual) <= 0:
                 return resource
-        if len(resource.body) != first_bytes and freshness.worth_storing(resource):
-            self._cache.put(key, resource, min(longest, freshness.fresh_for(resource)))
+        if len(resource.body) != first_bytes and freshness.worth_storing(resource, usual):
+            self._cache.put(key, resource, min(longest, freshness.fresh_for(resource, usual)))
         elif stored:
             self._cache.remove(key)
         return resource

@@ -40,8 +40,8 @@ def validators(headers: Mapping[str, str]) -> dict[str, str]:
     return {asking: headers[name] for name, asking in names.items() if name in headers}
 
 
-def fresh_for(resource: Resource) -> float:
-    """For how many more seconds a response that has just arrived may be reused."""
+def fresh_for(resource: Resource, usual: float = 0) -> float:
+    """For how many more seconds a response that has just arrived may be reused. `usual` is for one that does not say."""
     headers, directives, now = resource.headers, _directives(resource), time.time()
     date = parse_date(headers.get("date")) or now
     if "no-cache" in directives:
@@ -50,6 +50,8 @@ def fresh_for(resource: Resource) -> float:
         lifetime = seconds(directives["max-age"]) or 0
     elif "expires" in headers:
         lifetime = (parse_date(headers["expires"]) or 0) - date
+    elif usual and resource.status == 200:
+        lifetime = usual
     elif not resource.private:  # no guess on a local server, whose pages the user may be editing
         lifetime = min((date - (parse_date(headers.get("last-modified")) or date)) / 10, _LONGEST_GUESS)
     else:
@@ -57,9 +59,9 @@ def fresh_for(resource: Resource) -> float:
     return lifetime - max(seconds(headers.get("age", "")) or 0, now - date)
 
 
-def worth_storing(resource: Resource) -> bool:
+def worth_storing(resource: Resource, usual: float = 0) -> bool:
     if resource.status not in _CACHEABLE or "no-store" in _directives(resource):
         return False
     return "*" not in resource.headers.get("vary", "") and (
-        fresh_for(resource) > 0 or bool(validators(resource.headers))
+        fresh_for(resource, usual) > 0 or bool(validators(resource.headers))
     )

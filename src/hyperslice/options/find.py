@@ -63,6 +63,15 @@ class FindArguments(FetchArguments, total=False):
         bool | None,
         Option("Stop once the answer has settled.", usual="unless --time or --max-pages is given", http=True),
     ]
+    site_search: Annotated[
+        bool,
+        Option(
+            "Use the site's own search index, and its search, which is sent words of the query.",
+            True,
+            cli={"help": "Leave the site's own search and search index alone."},
+            http=True,
+        ),
+    ]
     semantic: Annotated[
         bool | str | None,
         Option(

@@ -16,7 +16,7 @@ class KeptPage:
     """A tree cannot be sent to another process, where this arrives as None."""
 
     def __init__(self, page: Page) -> None:
-        self._parts = page.url, page.kind, page.size, page.root, page.layout, page.headers
+        self._parts = page.url, page.kind, page.size, page.root, page.layout, page.headers, page.rendered
         self.size = page.size
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -9,6 +9,9 @@ from hyperslice.page.dom import Element
 from hyperslice.page.html.walk import tidy
 
 _REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*(?:\s*[;,]\s*|\s+|$)(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
+_SCRIPT_REDIRECT = re.compile(r"""location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*["']([^"']*)""")
+_HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_HEADER_RELATION = re.compile(r';\s*rel\s*=\s*("[^"]*"|[^\s;,]+)')
 _LONGEST_ADDRESS = 8000  # RFC 9110 promises no more, and Markdown repeats an address in each block of its link
 _PLAIN_FRAGMENT = re.compile(r"[\w.:/-]*", re.ASCII)
 _NOT_ADDRESSES = ("javascript:", "vbscript:", "data:", "about:", "blob:")
@@ -98,14 +101,36 @@ def find_frames(root: Element, addresses: Addresses) -> list[Link]:
     return frames
 
 
+def find_related(root: Element, header: str, addresses: Addresses, relation: str, kind: str) -> list[str]:
+    elements = root.select(f'link[rel~="{relation}" i][href]')
+    references = [link.attr("href") or "" for link in elements if kind in (link.attr("type") or "").lower()]
+    for reference, parameters in _HEADER_LINK.findall(header):
+        named = _HEADER_RELATION.search(parameters.lower())
+        if named and relation.lower() in named[1].strip('"').split() and kind in parameters.lower():
+            references.append(reference)
+    return [url for reference in references if reference.strip() and (url := addresses[reference])]
+
+
 def find_refresh(root: Element, header: str | None, addresses: Addresses) -> tuple[float, str] | None:
-    """The delay and target of a refresh that leads elsewhere. One in noscript only turns away readers like us."""
+    """The delay and target of a refresh that leads elsewhere.
+
+    One in noscript only turns away readers like us, unless a script sends all others to the same place.
+    """
     metas = root.select('meta[http-equiv="refresh" i]')
-    for value in [header, *(meta.attr("content") for meta in metas if meta.closest("noscript") is None)]:
+    for value, always in [
+        (header, True),
+        *((meta.attr("content"), meta.closest("noscript") is None) for meta in metas),
+    ]:
         if value and (match := _REFRESH.match(value)):
             target = match[2].strip()
             if target[:1] in ("'", '"'):
                 target = target[1:].partition(target[0])[0]
             url = addresses[target] if target else None
-            return (float(match[1] or 0), url) if url else None
+            if always or (url and url in _script_redirects(root, addresses)):
+                return (float(match[1] or 0), url) if url else None
     return None
+
+
+def _script_redirects(root: Element, addresses: Addresses) -> list[str | None]:
+    scripts = (script.text for script in root.select("script") if len(script.text) < _LONGEST_ADDRESS)
+    return [addresses[match[1].replace("\\/", "/")] for text in scripts for match in _SCRIPT_REDIRECT.finditer(text)]

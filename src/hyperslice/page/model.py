@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+from hyperslice.core.urls import page_address
 from hyperslice.page.blocks import Block, Layout, Link
 from hyperslice.page.dom import Element, detect_language
-from hyperslice.page.links import Addresses, find_frames, find_links, find_refresh, find_xml_links
+from hyperslice.page.links import Addresses, find_frames, find_links, find_refresh, find_related, find_xml_links
 
 if TYPE_CHECKING:
     from hyperslice.page.metadata import Metadata
@@ -38,7 +39,14 @@ class Page:
     """A parsed document. All but its blocks is worked out when first asked for. It holds no reference cycle."""
 
     def __init__(
-        self, url: str, kind: PageKind, size: int, root: Element, layout: Layout, headers: dict[str, str]
+        self,
+        url: str,
+        kind: PageKind,
+        size: int,
+        root: Element,
+        layout: Layout,
+        headers: dict[str, str],
+        rendered: bool = False,
     ) -> None:
         self.url = url
         self.kind = kind
@@ -46,6 +54,7 @@ class Page:
         self.root = root
         self.layout = layout
         self.headers = headers
+        self.rendered = rendered
         self.blocks = layout.blocks
 
     def content(self) -> list[Block]:
@@ -80,6 +89,14 @@ class Page:
         if self.kind == "xml":
             return find_xml_links(self.root, self.addresses)
         return find_links(self.root, self.layout, self.addresses)
+
+    def target(self, url: str) -> str:
+        """The address of the page that one of its links leads to. Routes count where its scripts have run."""
+        return page_address(url, routes=self.rendered)
+
+    def related(self, relation: str, kind: str = "") -> list[str]:
+        """The addresses that its head or its Link header gives as `rel`, if their media type holds `kind`."""
+        return find_related(self.root, self.headers.get("link", ""), self.addresses, relation, kind)
 
     @lazy
     def frames(self) -> list[Link]:

@@ -39,7 +39,7 @@ def parse(resource: Resource, *, encoding: str | None = None, menus: bool = True
             for block in layout.blocks:
                 block.dropped = "running header or footer" if block.box.tag == "footer" else None
         set_headings(layout.blocks)
-    return Page(resource.url, kind, len(resource.body), root, layout, resource.headers)
+    return Page(resource.url, kind, len(resource.body), root, layout, resource.headers, resource.rendered)
 
 
 @contextmanager

@@ -72,6 +72,8 @@ class Question:
             related[word.text] = [*related.get(word.text, ()), *map(fold, self._corrections.get(i, ()))]
             for phrase in (other for other in related.get(word.text, ()) if len(words(other)) > 1):
                 self._related_phrases[phrase] = self._related_phrases.get(phrase, 0) | 1 << i
+        self.spellings = [text for word, others in related.items() for text in (word, *others)]
+        """Its words, and those that count as like them."""
         # Pages in any language quote English, so its stems always count too.
         self._matcher = WordMatcher([w.text for w in self.words], (self.language, "en"), lambda w: related.get(w, ()))
         phrases = "|".join(map(re.escape, self._related_phrases))

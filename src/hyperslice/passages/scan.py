@@ -125,7 +125,7 @@ class Coverage(dict[int, float]):
 
     def __init__(self, shares: list[float], page_size: float) -> None:
         self.shares = shares
-        self._page_size = page_size
+        self.page_size = page_size
         self._words = cache(self._words_in)
 
     def __missing__(self, marks: int) -> float:
@@ -151,4 +151,4 @@ class Coverage(dict[int, float]):
         return sum([self.shares[i] * count / (count + norm) for i, count in counts.items()])
 
     def of_page(self, scan: Scan) -> float:
-        return self.bm25(scan.occurrences, 2 * (0.3 + 0.7 * scan.prose_size / (self._page_size or 1)))
+        return self.bm25(scan.occurrences, 2 * (0.3 + 0.7 * scan.prose_size / (self.page_size or 1)))

@@ -4,27 +4,24 @@ import heapq
 from dataclasses import replace
 from functools import reduce
 from operator import or_
-from urllib.parse import unquote
 
 from hyperslice.core.resource import Resource
-from hyperslice.core.threads import in_thread
-from hyperslice.core.urls import authority_of, identity, is_web, without_fragment
+from hyperslice.core.urls import authority_of, identity, is_web
 from hyperslice.crawling.candidate import Candidate, Kind
 from hyperslice.crawling.frontier import Tier
-from hyperslice.crawling.loop import DISTANT
-from hyperslice.discover.guides import SITE_GUIDES
-from hyperslice.discover.suggestion import Suggestion
+from hyperslice.crawling.loop import DISTANT, NEVER_SENT, Visit
+from hyperslice.discover.site_search.results import is_results_page, menu_of, results_of
 from hyperslice.page.model import Page
 from hyperslice.passages.question import Question
 from hyperslice.passages.scan import Idf, Scan
-from hyperslice.search.link_features import LinkScorer, Mentions, page_mentions, suggested_mentions
-from hyperslice.search.links import PROMISING
+from hyperslice.search.guidance import Advice, Guidance
+from hyperslice.search.link_features import LinkScorer, Mentions, page_mentions
 from hyperslice.search.meaning import Lane, Meaning
 from hyperslice.search.strategy import Setting
+from hyperslice.search.suggested import MOST_SUGGESTED
+from hyperslice.sources.opening import onward_urls
 
-_EARLY_GUIDES, _MOST_GUIDES, _MOST_SUGGESTED = 4, 50, 500
 _MOST_LINKS, _MANY_TARGETS = 4000, 15_000  # of one page; and known, after which a page gives far fewer
-_LEAST_FOR_GUIDES = 8  # pages of the budget
 _MOST_LABELS, _LEAST_LABELS = 1000, 10  # that are embedded in all, and after that for each page
 _MEMBER_DEPTH, _SUGGESTED_DEPTH = 3, 2
 
@@ -42,10 +39,10 @@ class BestLinks:
         self.scorer = LinkScorer(question, setting.queue.starts)
         self._unjudged: dict[str, tuple[float, list[str]]] = {}  # the score and labels of links that await cosines
         self._judged: set[str] = set()
-        self._unasked: list[Resource] = []  # start pages whose guides are still to be looked for
+        self._unasked: list[tuple[Page, Resource]] = []  # start pages whose guides are still to be looked for
         self._distant = False
         self._candidates: dict[str, Candidate] = {}
-        self._guides: dict[str, Suggestion] = {}
+        self._guidance = Guidance(setting, question)
         self._pages = 0
 
     def mentions(self, page: Page, scan: Scan) -> dict[str, Mentions]:
@@ -53,11 +50,13 @@ class BestLinks:
         if not (self._queue.starts or self._queue.waiting_members):
             return {}
         mentions = page_mentions(page, scan, self._question)
-        most = _MOST_LINKS if len(self.scorer.targets) < _MANY_TARGETS else _MOST_SUGGESTED
+        most = _MOST_LINKS if len(self.scorer.targets) < _MANY_TARGETS else MOST_SUGGESTED
         if len(mentions) > most:  # each is scored on the event loop, where nothing else goes on meanwhile
             mentions = {one.url: one for one in heapq.nlargest(most, mentions.values(), self._promise)}
-        if page.refresh:
-            target = without_fragment(page.refresh[1])
+        if is_results_page(page):
+            for url, result in self._guidance.weigh(results_of(page, menu_of(page))).mentions.items():
+                mentions.setdefault(url, Mentions(url)).merge(result)
+        for target in onward_urls(page):
             mentions.setdefault(target, Mentions(target, guide=len(page.blocks) < 5))
         return mentions
 
@@ -76,14 +75,14 @@ class BestLinks:
             self._queue.frontier.add(member, Tier.SCORED, score, key=key)
         self._note(mentions, resource, origin.depth + 1, cover.of_page(scan), follow=follow)
         if is_start and follow and self._options.order == "best" and self._options.depth != 0:
-            self._unasked.append(resource)
+            self._unasked.append((page, resource))
         self._distant = self._fetcher.distance(authority_of(page.url)) > DISTANT
 
     async def prepare(self) -> None:
         while self._unasked:
-            start, query = self._unasked.pop(), self._question.query.text
-            found = [await one.suggest(query, start.url, self._fetcher, private=start.private) for one in SITE_GUIDES]
-            self._add_guides([guide for some in found for guide in some], start, early=self._can_spare(start.url))
+            page, start = self._unasked.pop()
+            if (advice := await self._guidance.ask(page, private=start.private)).mentions:
+                self._take_advice(advice, start)
         if self._meaning and self._meaning.possible:
             await self._weigh(self._meaning)
 
@@ -114,50 +113,49 @@ class BestLinks:
     def waiting(self) -> list[str]:
         return [key for key in self._candidates if not self._queue.frontier.is_taken(key)]
 
-    async def add_guide(self, guide: Candidate, resource: Resource) -> None:
-        mentions, further = await in_thread(self._read_guide, self._guides[guide.url], resource)
-        self._note(mentions, resource, min(_SUGGESTED_DEPTH, self._options.depth or _SUGGESTED_DEPTH), 0)
-        self._add_guides(further, resource, early=True)
+    def settle(self, visit: Visit) -> None:
+        """Take in what a guide says, or what became of a page that a guide may have suggested."""
+        if visit.candidate.guide:
+            self._guidance.settle(visit)
+            if visit.digest and visit.resource:
+                self._take_advice(visit.digest, visit.resource)
+        elif (target := self.scorer.targets.get(identity(visit.candidate.url))) and target.guides:
+            failed = visit.error is not None and visit.error.kind not in NEVER_SENT
+            if not (failed and target.is_linked) and self._guidance.note_outcome(target.guides, failed=failed):
+                self._doubt_stale_guides()
 
-    def _read_guide(self, guide: Suggestion, resource: Resource) -> tuple[dict[str, Mentions], list[Suggestion]]:
-        """The most promising of the pages that it suggests, and of the further guides."""
-        question, cover = self._question, self._idf.coverage(unseen=True)
+    def _take_advice(self, advice: Advice, resource: Resource) -> None:
+        depth = min(_SUGGESTED_DEPTH, self._options.depth or _SUGGESTED_DEPTH)
+        self.scorer.needs_contents &= not advice.has_text
+        self._note(advice.mentions, resource, depth, 0, guide=True)
+        if advice.has_text:
+            self._place(self.waiting())
 
-        def promise(one: Suggestion) -> float:
-            address = question.address_marks(unquote(one.url.split("/", 3)[-1]))
-            return cover[address | question.marks(one.summary or one.label)]
-
-        found = guide.read(resource) if guide.read else []
-        pages = (one for one in found if not one.read and self._queue.scope.allows(one.url))
-        mentions = {
-            one.url: suggested_mentions(one, question) for one in heapq.nlargest(_MOST_SUGGESTED, pages, promise)
-        }
-        return mentions, heapq.nlargest(_MOST_GUIDES, (one for one in found if one.read), promise)
-
-    def _can_spare(self, url: str) -> bool:
-        """With a small budget, or a host that asks for pauses, the best links come before a guess at guides."""
-        roomy = not isinstance(self._options.max_pages, int) or self._options.max_pages >= _LEAST_FOR_GUIDES
-        return roomy and self._fetcher.width(authority_of(url)) > 1
-
-    def _add_guides(self, guides: list[Suggestion], resource: Resource, *, early: bool) -> None:
-        """Those that are not read `early` are still read when no link is left."""
-        for number, guide in enumerate(guides):
-            is_new = len(self._guides) < _MOST_GUIDES and guide.url not in self._guides
-            if is_new and self._queue.scope.shares_site(guide.url):
-                self._guides[guide.url] = guide
-                soon = early and number < _EARLY_GUIDES and len(self._guides) <= 3 * _EARLY_GUIDES
-                candidate = Candidate(guide.url, Kind.GUIDE, 0, resource.url, guide.private)
-                self._queue.frontier.add(candidate, Tier.SCORED if soon else Tier.LAST, PROMISING * soon)
+    def _doubt_stale_guides(self) -> None:
+        self.scorer.needs_contents = True
+        for target in self.scorer.targets.values():
+            target.doubted = bool(target.guides) and all(map(self._guidance.is_stale, target.guides))
+        self._place(self.waiting())
 
     def _note(
-        self, mentions: dict[str, Mentions], resource: Resource, depth: int, relevance: float, *, follow: bool = True
+        self,
+        mentions: dict[str, Mentions],
+        resource: Resource,
+        depth: int,
+        relevance: float,
+        *,
+        follow: bool = True,
+        guide: bool = False,
     ) -> None:
         """Note what a page or a guide says of addresses, and give them their new places."""
         frontier, changed = self._queue.frontier, []
         follow = follow and not self._queue.too_deep(depth)
         for url, said in mentions.items():
             if key := self._queue.key(url, resource.url):
-                self.scorer.note(key, said, depth, relevance, len(mentions))
+                target = self.scorer.note(key, said, depth, relevance, len(mentions))
+                if guide:
+                    target.guides.add(resource.url)
+                    target.doubted = False
                 known = self._candidates.get(key)
                 if follow and not frontier.is_taken(key):
                     if known is None or (depth < known.depth and known.load is None):

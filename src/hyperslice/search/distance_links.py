@@ -3,7 +3,6 @@
 from math import inf
 
 from hyperslice.core.resource import Resource
-from hyperslice.core.urls import without_fragment
 from hyperslice.crawling.candidate import Candidate, Kind
 from hyperslice.crawling.distance import DistanceOrder, Way
 from hyperslice.crawling.frontier import Tier
@@ -24,7 +23,7 @@ class DistanceLinks:
         page, queue = pages[0], self._queue
         self._private[page.url] = resource.private
         links = [
-            (without_fragment(link.url), found.link_distances.get(link.element, inf))
+            (part.target(link.url), found.link_distances.get(link.element, inf))
             for part in pages
             for link in part.links
             if not (link.nofollow or part.nofollow) and queue.key(link.url, part.url)

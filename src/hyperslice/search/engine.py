@@ -9,11 +9,13 @@ from math import inf
 from threading import Lock
 from typing import Any
 
-from hyperslice.core.errors import SourceError
+from hyperslice.core.errors import ErrorKind, SourceError
 from hyperslice.core.events import Event, Notice
 from hyperslice.core.urls import identity
 from hyperslice.crawling.candidate import Kind
-from hyperslice.crawling.loop import Crawl, Visit
+from hyperslice.crawling.copies import Looks, Sameness, looks_of
+from hyperslice.crawling.loop import NEVER_SENT, Crawl, Visit
+from hyperslice.discover.site_search.results import is_results_page
 from hyperslice.fetch.fetcher import Fetcher
 from hyperslice.options.find import MAX_PAGES
 from hyperslice.page.model import Page
@@ -41,6 +43,16 @@ _WHY = {
     Kind.SUGGESTED: "a search engine's result",
     Kind.GUIDE: "the site's own guide",
 }
+_SAMENESS: dict[Sameness, tuple[ErrorKind, str]] = {
+    "copy": ("duplicate", "it is a copy of a page that was already read"),
+    "not found": ("missing", "there is no such page: the site shows this at any unknown address"),
+}
+
+
+def _was_a_guess(visit: Visit) -> bool:
+    """A guide that does not exist is not worth a mention, unless it was sent words of the question."""
+    sent = visit.candidate.kind is Kind.SEARCH and not (visit.error and visit.error.kind in NEVER_SENT)
+    return visit.candidate.guide and not visit.resource and not sent
 
 
 class Search:
@@ -75,10 +87,11 @@ class Search:
         """The default budget is for the web: folders and archives are read whole."""
         self._crawl.max_pages = (self._crawl.max_pages or 0) + 1
 
-    def _digest(self, page: Page) -> tuple[Any, SourceError | None]:
+    def _digest(self, page: Page) -> tuple[Any, SourceError | None, Looks]:
         with self._lock:
             self._strategy = self._strategy or self._new_strategy(page.language)
-        return self._strategy.digest(page), None if page.frames else find_problem(page)
+        looks = looks_of(page)
+        return self._strategy.digest(page), None if page.frames else find_problem(page), looks
 
     def _new_strategy(self, page_language: str | None) -> Strategy[Any]:
         language = query_language(self._options.query.text, page_language)
@@ -93,9 +106,11 @@ class Search:
         try:
             async with aclosing(self._crawl.visits()) as visits:
                 async for visit in visits:
-                    if visit.candidate.guide and not visit.resource:
+                    fragments = self._take(visit)
+                    if self._strategy:
+                        self._strategy.settle(visit)
+                    if _was_a_guess(visit):
                         continue
-                    fragments = await self._take(visit)
                     self._outcomes.append(self._outcome(visit))
                     for event in (PageVisited(self._outcomes[-1]), *self._news(), *map(FragmentFound, fragments)):
                         yield event
@@ -128,31 +143,33 @@ class Search:
                 self._notices.add(event)
                 yield event
 
-    async def _take(self, visit: Visit) -> list[Fragment]:
+    def _take(self, visit: Visit) -> list[Fragment]:
         page, resource, origin, strategy = visit.page, visit.resource, visit.candidate, self._strategy
-        if strategy is None or resource is None:
+        if strategy is None or resource is None or page is None:
             return []
-        if origin.guide:
-            try:
-                await strategy.take_guide(origin, resource)
-            except SourceError as error:
-                visit.error = error
-        if page is None:
-            return []
-        digest, problem = visit.digest
+        digest, problem, looks = visit.digest
         if problem and not (problem.kind == "empty" and page.links):
             visit.error = problem
-        self._quote_noindex |= origin.parent is None and page.noindex
-        if page.noindex and not self._quote_noindex and not visit.error:
+        elif same := self._queue.judge_sameness(origin, page.url, looks):
+            visit.error = SourceError(*_SAMENESS[same])
+            if same == "not found":
+                return []
+        if is_results := is_results_page(page):
+            self._said.extend(
+                [Notice(f"{page.url} is a page of search results, so only its links are used")]
+                * (origin.parent is None)
+            )
+        self._quote_noindex |= origin.parent is None and page.noindex and not is_results
+        if page.noindex and not (self._quote_noindex or visit.error or is_results):
             visit.error = SourceError("robots", "it is marked noindex, so it is not quoted (--ignore-robots)")
         if self._queue.follows(origin):
             self._queue.add_frames(page, resource, origin)
-        return strategy.take(page, resource, origin, digest, quote=not visit.error)
+        return strategy.take(page, resource, origin, digest, quote=not (visit.error or is_results))
 
     def _outcome(self, visit: Visit) -> PageOutcome:
         origin, error = visit.candidate, visit.error
         skipped = error and error.kind in _SKIPS and (origin.parent is not None or error.kind == "duplicate")
-        nothing_in_it = error and origin.offline and visit.page is not None
+        nothing_in_it = error and ((origin.offline and visit.page is not None) or origin.guide)
         return PageOutcome(
             url=visit.resource.url if visit.resource else origin.url,
             status="skipped" if skipped or nothing_in_it else "failed" if error else "read",
@@ -174,9 +191,10 @@ class Search:
             if origin.parent is None and origin.load is None and stopped == "time":
                 error = SourceError("timeout", "the time ran out before it was read (--time)")
                 self._outcomes.append(self._outcome(Visit(origin, error=error)))
-            elif not origin.guide:
+            elif not origin.guide or origin.kind is Kind.SEARCH:
+                why = origin.evidence if origin.guide and self._options.explain else None
                 self._outcomes.append(
-                    PageOutcome(url=origin.url, status="unfinished", depth=origin.depth, parent=origin.parent)
+                    PageOutcome(url=origin.url, status="unfinished", depth=origin.depth, parent=origin.parent, why=why)
                 )
         answer = await self._strategy.finish() if self._strategy else Answer()
         return FindResult(

@@ -6,6 +6,7 @@ from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import identity
 from hyperslice.crawling.candidate import Candidate, Kind
+from hyperslice.crawling.loop import Visit
 from hyperslice.page.content.template import Templates
 from hyperslice.page.dom import Element
 from hyperslice.page.model import Page
@@ -72,8 +73,8 @@ class ExactStrategy:
             self._best_links.add(page, resource, origin, *linked)
         return fragments
 
-    async def take_guide(self, guide: Candidate, resource: Resource) -> None:
-        await self._best_links.add_guide(guide, resource)
+    def settle(self, visit: Visit) -> None:
+        self._best_links.settle(visit)
 
     async def prepare(self) -> None:
         await self._best_links.prepare()

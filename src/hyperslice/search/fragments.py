@@ -26,7 +26,7 @@ def _excerpt_url(excerpt: Excerpt, page: Page) -> str:
     earlier = page.blocks[max(0, first.block - _NEAR_BLOCKS) : first.block]
     near = page.kind == "pdf" or len(earlier) < _NEAR_BLOCKS or earlier[0].anchor != passage.anchor
     opening = excerpt.parts[0] if len(first.text) < _DISTINCT else first  # "Yes." may stand anywhere
-    anchor = None if excerpt.best.aside else passage.anchor
+    anchor = None if excerpt.best.aside or "#" in page.url else passage.anchor
     quotable = "" if anchor and near else quotable_words(opening.text, page.blocks[opening.block], page.layout)
     return spot_url(page.url, anchor, quotable)
 

@@ -6,7 +6,6 @@ from math import log
 from urllib.parse import unquote
 
 from hyperslice.core.urls import address_name, folders_of, identity
-from hyperslice.discover.suggestion import Suggestion
 from hyperslice.page.model import Link, Page
 from hyperslice.passages.genres import genre_features
 from hyperslice.passages.passage import is_listing
@@ -35,7 +34,7 @@ _VERSION_FOLDER = re.compile(r"/(v?\d+(\.[\dx]+)*|current|latest|stable|dev|deve
 _MOST_MENTIONS = 200
 _UNRELATED = 0.15  # a cosine
 _ENTRY_WORDS = 16
-_LONGEST_NAME = 120
+LONGEST_NAME = 120
 
 
 @dataclass(slots=True)
@@ -57,6 +56,11 @@ class Mentions:
     """For each link that matches: the marks of its entry, how much of that is the question, and its text."""
     contexts: set[tuple[int, int]] = field(default_factory=set)
     """For each link: the marks of its block, and of the blocks and headings around that."""
+    indexed: float = 0.0
+    """Its score in the site's search index, as a share of the best one."""
+    index_place: float = 0.0
+    searched: float = 0.0
+    """Like `index_place`, for the site's own search: 1 for the first, and falling."""
 
     def merge(self, other: "Mentions") -> None:
         self.guide |= other.guide
@@ -65,6 +69,8 @@ class Mentions:
         self.name = max(self.name, other.name, key=len)
         self.has_children |= other.has_children
         self.cited += other.cited
+        self.indexed, self.index_place = max(self.indexed, other.indexed), max(self.index_place, other.index_place)
+        self.searched += other.searched * (1 - self.searched / 2)
         for known, new in ((self.spots, other.spots), (self.entries, other.entries), (self.contexts, other.contexts)):
             if new and len(known) < _MOST_MENTIONS:
                 known.update(new)  # type: ignore[arg-type]
@@ -75,7 +81,8 @@ def page_mentions(page: Page, scan: Scan, question: Question) -> dict[str, Menti
     found: dict[str, Mentions] = {}
     is_index = bool(_GUIDE_TEXT.match(fold(page.title)) or _GUIDE_FILE.search(page.url.rpartition("/")[2].lower()))
     for link in page.links:
-        url, _, spot = link.url.partition("#")
+        url = page.target(link.url)
+        spot = link.url[len(url) + 1 :]
         if link.nofollow or url == page.url:
             continue
         mentions = found.get(url)
@@ -86,19 +93,10 @@ def page_mentions(page: Page, scan: Scan, question: Question) -> dict[str, Menti
                 mentions.letter = _words_starting(question, fold(link.text))
         _note_link(mentions, link, page, scan, question)
         if not mentions.name or (not spot and len(mentions.name) < len(link.text)):
-            mentions.name = "" if spot and is_index else link.text[:_LONGEST_NAME]
+            mentions.name = "" if spot and is_index else link.text[:LONGEST_NAME]
         if spot:
             mentions.spots.add(spot)
     return found
-
-
-def suggested_mentions(suggestion: Suggestion, question: Question) -> Mentions:
-    mentions = Mentions(suggestion.url, text=question.marks(suggestion.label), name=suggestion.label[:_LONGEST_NAME])
-    if (entry := mentions.text | question.marks(suggestion.summary)) & question.content:
-        label = suggestion.summary or suggestion.label
-        mentions.entries[entry, round(question.density(label), 1)] = label
-        mentions.contexts.add((entry, entry))
-    return mentions
 
 
 def _words_starting(question: Question, letter: str) -> int:
@@ -145,13 +143,21 @@ class Target:
     flow: float = 0.0
     cosines: dict[str, float] = field(default_factory=dict)
     """Of those of its labels that have been embedded."""
+    guides: set[str] = field(default_factory=set)
+    """The addresses of those that suggested it."""
+    doubted: bool = False
+    """Only guides name it, and their addresses keep failing."""
+
+    @property
+    def is_linked(self) -> bool:
+        return self.pages > len(self.guides)
 
     def labels(self, cover: Coverage) -> list[str]:
         """The entry that matches best, and the page's name or else the words of its address."""
         entries = self.mentions.entries
         best = entries[max(entries, key=lambda entry: cover[entry[0]])] if entries else ""
         name = self.mentions.name if len(self.mentions.name) > 1 else address_name(self.mentions.url)
-        return [label[:_LONGEST_NAME] for label in dict.fromkeys((best, name)) if label]
+        return [label[:LONGEST_NAME] for label in dict.fromkeys((best, name)) if label]
 
     @property
     def meaning(self) -> float:
@@ -168,6 +174,8 @@ class LinkScorer:
         self._versions: set[str] = set()
         self._languages = {question.language}
         self.targets: dict[str, Target] = {}
+        self.needs_contents = True
+        """False once an index has given the words of all pages."""
         for url in starts:
             self.add_start(url)
 
@@ -237,6 +245,7 @@ class LinkScorer:
         for near, wide in mentions.contexts:
             sentence = max(sentence, cover[near | address])
             passage = max(passage, cover[wide | address])
+        is_contents = mentions.guide and target.depth <= 3 and not target.url_features["another version"]
         return {
             "link text": cover[mentions.text],
             "best entry": entry,
@@ -246,7 +255,7 @@ class LinkScorer:
             "address": cover[address],
             "sentence around it": sentence,
             "passage around it": passage,
-            "index letter": cover[mentions.letter],
+            "index letter": cover[mentions.letter] * self.needs_contents,
             "meaning": target.meaning,
             "linking page": target.linking_page,
             "relevant pages link to it": log(1 + target.flow),
@@ -254,7 +263,11 @@ class LinkScorer:
             "cited in text": log(1 + mentions.cited),
             "sections linked": log(1 + len(mentions.spots)),
             "depth": min(target.depth, 4),
-            "contents or index": mentions.guide and target.depth <= 3 and not target.url_features["another version"],
+            "contents or index": is_contents and self.needs_contents,
+            "the site's index": mentions.indexed,
+            "place in the site's index": mentions.index_place,
+            "the site's search": mentions.searched,
+            "only a stale guide names it": target.doubted and not target.is_linked,
             "has sub-entries": mentions.has_children,
             **target.url_features,
         }

@@ -1,8 +1,9 @@
 """What every link order of `find` shares: the frontier, which addresses may enter it, and frames."""
 
 from hyperslice.core.resource import Resource
-from hyperslice.core.urls import identity, is_web
+from hyperslice.core.urls import authority_of, identity, is_web
 from hyperslice.crawling.candidate import Candidate, Kind
+from hyperslice.crawling.copies import Copies, Looks, Sameness, other_slash
 from hyperslice.crawling.frontier import Tier
 from hyperslice.crawling.scope import Scope
 from hyperslice.page.model import Page
@@ -22,6 +23,8 @@ class LinkQueue:
         wide = options.order == "distance" and any(map(is_web, self.starts))
         self.scope = Scope(self.starts, options.scope or ("any" if wide else "site"), options.include, options.exclude)
         self.frontier = FindFrontier(starts, self.scope.passes_filters)
+        self._copies, self._ignores_slash = Copies(), set[str]()  # the latter has hosts
+        self.frontier.is_futile = lambda candidate: self._copies.misleads(candidate.parent)
         self._keys: dict[str, str | None] = {}
         self._whole_folders = not isinstance(options.max_pages, int) or options.max_pages >= len(starts.members)
         members = [member for member in starts.members if self.scope.passes_filters(member.url)]
@@ -46,6 +49,17 @@ class LinkQueue:
         if any(self._keys.values()):
             return False
         return any(self.scope.why_not(url) in ("excluded", "not included") for url in self._keys)
+
+    def judge_sameness(self, origin: Candidate, url: str, looks: Looks) -> Sameness | None:
+        """Whether a web page is no page of its own. Its other addresses, where they are known, are not fetched."""
+        if origin.load or origin.kind is Kind.FRAME:
+            return None
+        same, host, other = self._copies.judge(url, origin.parent, looks), authority_of(url), other_slash(url)
+        if same == "copy" and self.frontier.is_taken(identity(other)):
+            self._ignores_slash.add(host)
+        if host in self._ignores_slash or looks.canonical == other:
+            self.frontier.claim(other)
+        return same
 
     def too_deep(self, depth: float) -> bool:
         return self._options.depth is not None and depth > self._options.depth

@@ -38,6 +38,7 @@ class FindOptions:
     page_weight: float
     domain_weight: float
     reserve: bool
+    site_search: bool
     expand: str
     ontology: str | PathLike[str] | None
     semantic: bool | str | None

@@ -7,6 +7,7 @@ from threading import Lock
 from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
 from hyperslice.crawling.candidate import Candidate
+from hyperslice.crawling.loop import Visit
 from hyperslice.page.content.template import Templates
 from hyperslice.page.model import Page
 from hyperslice.passages.excerpts import Excerpt, choose_excerpts, fitted
@@ -83,8 +84,8 @@ class RankedStrategy:
         self.links.add(page, resource, origin, found.scan, mentions)
         return fragments
 
-    async def take_guide(self, guide: Candidate, resource: Resource) -> None:
-        await self.links.add_guide(guide, resource)
+    def settle(self, visit: Visit) -> None:
+        self.links.settle(visit)
 
     async def prepare(self) -> None:
         if self.meaning and self.meaning.possible:

@@ -12,7 +12,8 @@ _LONGEST = 200  # characters
 
 def spot_url(url: str, anchor: str | None, quotable: str = "") -> str:
     """The address of an id, with a text fragment, which browsers scroll to, if there are words to quote."""
-    name = quote(anchor or "", safe="=:/.~@!$+,;*")
+    url, _, route = url.partition("#")  # a route takes the place of an id
+    name = route or quote(anchor or "", safe="=:/.~@!$+,;*")
     if quotable:
         name += f":~:text={quote(quotable, safe='').replace('-', '%2D')}"
     return f"{url}#{name}" if name else url

@@ -63,6 +63,7 @@ class FindFrontier(MemoryFrontier):
         self._stored = (page for page in starts.stored if wanted(page.url))
         self.on_local: Callable[[], None] = lambda: None
         """Called for each page of a folder or an archive that is given out."""
+        self.is_futile: Callable[[Candidate], bool] = lambda _: False
         for candidate in starts.linked:
             self.add(candidate, Tier.NAMED)
 
@@ -72,6 +73,8 @@ class FindFrontier(MemoryFrontier):
         if best is None or best[0] is not Tier.NAMED:
             candidate = next((page for page in self._stored if self._is_new(page)), None)
         candidate = candidate or super().pop(ready)
+        while candidate and self.is_futile(candidate):
+            candidate = super().pop(ready)
         if candidate and candidate.offline:
             self.on_local()
         return candidate

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeVar
 from hyperslice.core.events import Event
 from hyperslice.core.resource import Resource
 from hyperslice.crawling.candidate import Candidate
+from hyperslice.crawling.loop import Visit
 from hyperslice.fetch.fetcher import Fetcher
 from hyperslice.page.model import Page
 from hyperslice.passages.hits import Hit
@@ -53,7 +54,8 @@ class Strategy(Protocol[Digest]):
     def take(self, page: Page, resource: Resource, origin: Candidate, digest: Digest, *, quote: bool) -> list[Fragment]:
         """Queue a page's links, and if it may `quote`, keep its text. Returns what to show of it at once."""
 
-    async def take_guide(self, guide: Candidate, resource: Resource) -> None: ...
+    def settle(self, visit: Visit) -> None:
+        """Called for every page and guide, failed ones too."""
 
     async def prepare(self) -> None:
         """Called after each page or guide, before the next requests are chosen."""

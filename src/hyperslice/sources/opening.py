@@ -41,6 +41,12 @@ def check_redirects(visited: Sequence[str], target: str, most: int) -> None:
         )
 
 
+def onward_urls(page: Page) -> list[str]:
+    """Where a page leads without a link: by a slow refresh, or to the next and previous pages of its series."""
+    urls = [*(page.refresh[1:] if page.refresh else ()), *page.related("next"), *page.related("prev")]
+    return [page.target(url) for url in urls]
+
+
 def frame_urls(page: Page) -> list[str]:
     """The frames of a frameset. An iframe is part of a page that has its own content, and is not among them."""
     if page.blocks and not any(type(child) is Element and child.tag == "frameset" for child in page.root):

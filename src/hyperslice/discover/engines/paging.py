@@ -49,11 +49,13 @@ class EngineSuggester:
     configured: Configured
     count: int
     notices: list[str] = field(default_factory=list)
+    private: bool = False
 
-    async def suggest(self, query: str, site: str | None, fetcher: Fetcher, *, private: bool) -> list[Suggestion]:
+    async def suggest(self, query: str, site: str | None, fetcher: Fetcher) -> list[Suggestion]:
         results = await ask_engine(self.configured, query, site, self.count, fetcher.options, None)
         self.notices += results.notices
-        return [Suggestion(url, private=results.private) for url in results.urls]
+        self.private = results.private
+        return [Suggestion(url, rank=rank) for rank, url in enumerate(results.urls)]
 
 
 async def ask_engine(

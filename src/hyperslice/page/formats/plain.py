@@ -5,6 +5,8 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from hyperslice.page.formats.mdx import without_components
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -71,7 +73,7 @@ def markdown_source_html(text: str) -> str:
             name, value = "language" if name == "lang" else name, html.escape(value)
             head.append(f"<title>{value}</title>" if name == "title" else f'<meta name="{name}" content="{value}">')
     parser = markdown_parser()
-    tokens = parser.parse(text)
+    tokens = parser.parse(without_components(text))
     used: dict[str, int] = {}
     for index, token in enumerate(tokens):
         if token.type == "heading_open":

@@ -1,0 +1,1 @@
+"""A site's own search: finding it, asking it, and reading its results."""
