@@ -51,7 +51,9 @@ FIXED_FOR_LINKS = {
     "beside the start": (2, 2.5),
     "has sub-entries": (0.6, 0.3),
     "folder's front page": (1, 0.3),
+    "only a stale guide names it": (-50, -50),
 }
+GUIDED = ("the site's index", "the site's search")  # site_search.py fits these
 Weights = dict[str, list[float]]
 PRESENT: dict[str, Weights] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
 
@@ -168,8 +170,9 @@ class PassageFitter:
 def link_weights(cases: list[Case]) -> dict[str, Weights]:
     lists = [(case, *map(list, zip(*links, strict=True)), 1) for case in cases for links in case.links if links]
     # The links still waiting are those that the present weights passed over, which speaks unfairly against these.
-    by_words = Choices(lists, FIXED_FOR_LINKS, ["meaning"]).fit(lambda _: True, 2, PRESENT["links by words"])
-    by_meaning = Choices(lists, FIXED_FOR_LINKS).fit(lambda _: True, 2, PRESENT["links by meaning"])
+    fixed = {m: FIXED_FOR_LINKS | {n: PRESENT[f"links by {m}"][n] for n in GUIDED} for m in ("words", "meaning")}
+    by_words = Choices(lists, fixed["words"], ["meaning"]).fit(lambda _: True, 2, PRESENT["links by words"])
+    by_meaning = Choices(lists, fixed["meaning"]).fit(lambda _: True, 2, PRESENT["links by meaning"])
     return {"words": by_words | {"meaning": [0, 0]}, "meaning": by_meaning}
 
 
@@ -296,12 +299,15 @@ def main() -> None:
         }
     if args.write:
         weights |= {f"links by {way}": fitted for way, fitted in link_weights(crawled).items()}
-        models = (
-            f' "{model}": {{\n'
-            + ",\n".join(f"  {json.dumps(name)}: {json.dumps(pair)}" for name, pair in fitted.items())
-            for model, fitted in weights.items()
-        )
-        WEIGHTS_FILE.write_text("{\n" + "\n },\n".join(models) + "\n }\n}\n")
+        write_weights(weights)
+
+
+def write_weights(weights: dict[str, Weights]) -> None:
+    models = (
+        f' "{model}": {{\n' + ",\n".join(f"  {json.dumps(name)}: {json.dumps(pair)}" for name, pair in fitted.items())
+        for model, fitted in weights.items()
+    )
+    WEIGHTS_FILE.write_text("{\n" + "\n },\n".join(models) + "\n }\n}\n")
 
 
 def load(folder: Path) -> list[Case]:

@@ -23,6 +23,8 @@ from json import loads
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from search_box import INDEXES, FolderSearch, with_form
+
 import hyperslice
 from hyperslice.crawling import loop
 from hyperslice.page.content.template import SiteTemplate
@@ -35,6 +37,7 @@ from hyperslice.search.ranked import RankedStrategy
 WORDS = 600
 ONE_PAGE = "one page of"
 LINK_SNAPSHOTS = (3, 8, 16, 28, 42)  # pages read
+GUIDED_SNAPSHOTS = (2, 3, 5, 8)
 RIVAL_LINKS = 120
 _NO_TEMPLATE = SiteTemplate(0, frozenset(), frozenset())
 
@@ -66,10 +69,11 @@ def answering_pages(task: dict) -> set[str]:
 
 class Recorder(RankedStrategy):
     record: Recorded
+    snapshots = LINK_SNAPSHOTS
 
     async def prepare(self):
         await super().prepare()
-        if self.idf.pages in LINK_SNAPSHOTS[len(self.record.links) :][:1]:
+        if self.idf.pages in self.snapshots[len(self.record.links) :][:1]:
             scorer, cover, goals = self.links.scorer, self.idf.coverage(unseen=True), answering_pages(self.record.task)
             waiting = sorted(
                 (scorer.targets[key] for key in self.links.waiting()), key=lambda t: -scorer.score(t, cover)
@@ -91,12 +95,17 @@ class Recorder(RankedStrategy):
 class Handler(SimpleHTTPRequestHandler):
     protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
     hidden: tuple[str, ...] = ()
+    search: FolderSearch | None = None
 
     def do_GET(self):
         file = Path(self.directory, page_of(self.path))
         found = os.path.isfile(file) and not any(name in self.path for name in self.hidden)
         body = file.read_bytes() if found else b""
-        if file.name == "sitemap.xml":
+        if self.search and self.path.startswith("/search?"):
+            found, body = True, self.search.results(self.path)
+        elif self.search and self.path == "/index.html":
+            body = with_form(body)
+        elif file.name == "sitemap.xml":
             body = body.replace(b"{url}", f"http://127.0.0.1:{self.server.server_port}/".encode())
         self.send_response(200 if found else 404)
         kind = "application/xml" if file.suffix == ".xml" else "text/html"
@@ -109,7 +118,7 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
-def record_site(site: Path, batches: dict[Path, list[dict]], pages: int) -> str:
+def record_site(site: Path, batches: dict[Path, list[dict]], pages: int, site_search: bool) -> str:
     parsed: dict[str, KeptPage] = {}
 
     def parse_once(resource):
@@ -118,6 +127,9 @@ def record_site(site: Path, batches: dict[Path, list[dict]], pages: int) -> str:
         _NO_TEMPLATE.apply(page := parsed[resource.url].page())
         return page
 
+    if site_search:
+        Recorder.snapshots = GUIDED_SNAPSHOTS
+        Handler.search = None if any((site / name).exists() for name in INDEXES) else FolderSearch(site)
     gc.disable()
     random.seed(0)
     loop.parse, engine.RankedStrategy = parse_once, Recorder
@@ -132,7 +144,8 @@ def record_site(site: Path, batches: dict[Path, list[dict]], pages: int) -> str:
                 Handler.hidden = ("bookindex", "genindex") if "pages" in task and "evidence" not in task else ()
                 start = task.get("page") or random.choice(labelled or ["index.html"]) if pages == 1 else "index.html"
                 url = f"http://127.0.0.1:{server.server_port}/{start}"
-                result = hyperslice.find(task["query"], url, max_pages=pages, max_words=WORDS, time=None, semantic=True)
+                limits = {"max_pages": pages, "max_words": WORDS, "time": None}
+                result = hyperslice.find(task["query"], url, **limits, semantic=True, site_search=site_search)
                 record.fetched = [page_of(page.url) for page in result.pages]
                 records.append(record)
                 gc.collect(0)
@@ -147,6 +160,7 @@ def main() -> None:
     parser.add_argument("records", type=Path)
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--pages", type=int, default=50)
+    parser.add_argument("--site-search", action="store_true", help="see site_search.py")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
     args.records.mkdir(exist_ok=True)
@@ -160,7 +174,10 @@ def main() -> None:
                 work[task["site"]][target].append(task | {"set": name})
     largest_first = sorted(work, key=lambda site: -sum(map(len, work[site].values())))
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
-        for done in [pool.submit(record_site, args.sites / site, work[site], args.pages) for site in largest_first]:
+        for done in [
+            pool.submit(record_site, args.sites / site, work[site], args.pages, args.site_search)
+            for site in largest_first
+        ]:
             print(done.result(), flush=True)
 
 

@@ -41,7 +41,7 @@ def validators(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def fresh_for(resource: Resource, usual: float = 0) -> float:
-    """For how many more seconds a response that has just arrived may be reused. `usual` is for one that does not say."""
+    """For how many more seconds a response that has just arrived may be reused: `usual`, if it does not say."""
     headers, directives, now = resource.headers, _directives(resource), time.time()
     date = parse_date(headers.get("date")) or now
     if "no-cache" in directives:

@@ -28,7 +28,16 @@ _COMPARISON = re.compile(
 )
 _IDENTIFIER = re.compile(r"\b(?:[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:_[A-Za-z]|[a-z][A-Z])\w*|\w+(?=\(\)))")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s+(?=[¿A-ZÀ-Ý])")
+_ASKS_MEANING = re.compile(
+    r"\bwhat do(?:es)? .{1,200}? (mean)\W*$|^\W*(?:what(?:'s| is) the )?(meaning) of |\bqu[eé] (significa|signifie)\b",
+    re.IGNORECASE,
+)
 _LEAST_STORY = 18  # words
+
+
+def framing_words(query: str) -> set[str]:
+    """Words that may be telling, but here only ask what something means."""
+    return {word for match in _ASKS_MEANING.finditer(query) for word in match.groups() if word}
 
 
 def operators_in(query: str) -> list[str]:

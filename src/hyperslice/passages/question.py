@@ -17,11 +17,13 @@ from hyperslice.passages.asking import (
     GRAMMAR,
     KOREAN_ASKING,
     compared,
+    framing_words,
     identifiers_in,
     operators_in,
     question_proper,
 )
 from hyperslice.passages.query import Query, terms_of
+from hyperslice.text.commonness import RAREST, commonness
 from hyperslice.text.korean import is_function_word, is_korean, korean_stem
 from hyperslice.text.matcher import Closeness, WordMatcher, identifier_parts, units
 from hyperslice.text.spelling import corrections
@@ -60,6 +62,8 @@ class Question:
         """From 0, for a look-up of a word or two, to 1, for a question of five telling words or more."""
         self.content = sum(1 << i for i, word in enumerate(self.words) if not word.stop)
         """The bits of the words that are not stop words."""
+        self.rare = sum(1 << i for i, word in enumerate(self.words) if self._is_rare(word.text))
+        """The bits of words that are in no list of common words, such as names."""
         self._related_phrases: dict[str, int] = {}
         related = {word.text: list(map(fold, expand(word.text))) for word in self.words if expand and not word.stop}
         typed = set(written)  # a name or an identifier is rarely all in lower case
@@ -88,12 +92,16 @@ class Question:
         if len(self.sides) == 2:  # in "list append vs list extend", list is no side
             self.sides = [side & ~(self.sides[0] & self.sides[1]) for side in self.sides]
 
+    def _is_rare(self, word: str) -> bool:
+        return self.language == "en" and word.isascii() and commonness(word, self.language) <= RAREST
+
     def _choose_words(self, written: list[str]) -> list[Word]:
         chosen: dict[tuple[str, ...], Word] = {}
         text = self.query.text
         asked = set(words(question_proper(text)))
         sides = {side for side in compared(text) if len(side.split()) == 1}  # in "is vs ==", is is no stop word
-        for original in written:
+        framing = framing_words(text)
+        for original in (word for word in written if word not in framing):
             for word in (
                 [Word(fold(original), 1)] if original in sides and original.isascii() else self._weighed(original)
             ):

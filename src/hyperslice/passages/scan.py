@@ -11,8 +11,8 @@ from hyperslice.page.model import Page
 from hyperslice.passages.passage import is_listing
 from hyperslice.passages.question import Question
 
-LIKE_WORTH = 0.7
-"""What a similar or related word is worth beside one with the same stem."""
+LIKE_WORTH, LIKE_A_NAME_WORTH = 0.7, 0.25
+"""What a similar or related word is worth beside one with the same stem; and beside a rare word that the site has."""
 _NESTING = ("li", "dd")
 
 
@@ -93,7 +93,7 @@ class Idf:
     def __init__(self, question: Question) -> None:
         self._question = question
         self._blocks = 0
-        self._holding = [0] * question.size
+        self._holding = [0] * (2 * question.size)  # by bit
         self.pages = 0
         self.seen = 0
         """The marks of all pages together."""
@@ -105,25 +105,37 @@ class Idf:
         self.prose_size += scan.prose_size
         self._blocks += len(scan.own)
         for marks, count in Counter(scan.own).items():
-            for i in range(self._question.size if marks else 0):
+            for i in range(2 * self._question.size if marks else 0):
                 self._holding[i] += count * (marks >> i & 1)
 
     def coverage(self, *, unseen: bool) -> "Coverage":
         """`unseen` says whether words that no page has held so far count as part of the question."""
+        names, counts = counted_forms(self._question, self._holding)
         shares = [
             word.weight
             * log((self._blocks + 20) / (holding + 1))
             * (1 if holding else unseen * (0.3 if word.guess else 1))
-            for word, holding in zip(self._question.words, self._holding, strict=True)
+            for word, holding in zip(self._question.words, counts, strict=True)
         ]
         total = sum(shares) or 1
-        return Coverage([share / total for share in shares], self.prose_size / max(1, self.pages))
+        return Coverage([share / total for share in shares], self.prose_size / max(1, self.pages), names)
+
+
+def counted_forms(question: Question, holding: list[int]) -> tuple[int, list[int]]:
+    """From how many texts have each bit of marks: the bits of the rare words that were found, and each word's count.
+
+    Once "manpage" is known to be there, "manage" is no longer a guess at it, and does not make it common.
+    """
+    size = question.size
+    names = sum(1 << i for i in range(size) if holding[size + i]) & question.rare
+    return names, [holding[size + i] if names >> i & 1 else holding[i] for i in range(size)]
 
 
 class Coverage(dict[int, float]):
     """For any marks, the share of the question that they cover, from 0 to 1."""
 
-    def __init__(self, shares: list[float], page_size: float) -> None:
+    def __init__(self, shares: list[float], page_size: float, names: int = 0) -> None:
+        self._like = [LIKE_A_NAME_WORTH if names >> i & 1 else LIKE_WORTH for i in range(len(shares))]
         self.shares = shares
         self.page_size = page_size
         self._words = cache(self._words_in)
@@ -134,7 +146,7 @@ class Coverage(dict[int, float]):
 
     def _words_in(self, marks: int) -> list[tuple[int, float]]:
         size = len(self.shares)
-        return [(i, 1 if marks >> (size + i) & 1 else LIKE_WORTH) for i in range(size) if marks >> i & 1]
+        return [(i, 1 if marks >> (size + i) & 1 else self._like[i]) for i in range(size) if marks >> i & 1]
 
     def of_same_words(self, marks: int) -> float:
         """Counting only words that stand exactly as they were typed."""

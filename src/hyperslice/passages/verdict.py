@@ -10,6 +10,7 @@ from hyperslice.passages.scan import Coverage
 
 Match = Literal["strong", "weak", "none"]
 _LEADERS = 5
+_ALL_WORDS = 0.99
 _USUAL_LOG_SHARE = -0.5
 _SMALL_SITE = 3000  # words
 
@@ -48,7 +49,12 @@ def judge(features: Features, length: float) -> tuple[Match, float]:
     )
     if way == "words":  # words alone cannot vouch for a part of the question that no page had
         answered = min(answered, 1 - features["words on no page"])
-    return ("none", 0.0) if belongs < 0.5 else ("strong" if answered >= 0.5 else "weak", answered)
+    # A model makes nothing of a name, but a passage that has every word cannot be beside the point.
+    return (
+        ("none", 0.0)
+        if belongs < 0.5 and features["words in a leader"] < _ALL_WORDS
+        else ("strong" if answered >= 0.5 else "weak", answered)
+    )
 
 
 def _chance(log_odds: float) -> float:

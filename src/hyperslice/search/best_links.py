@@ -74,7 +74,7 @@ class BestLinks:
             score = self.scorer.score(self.scorer.note(key, Mentions(member.url), _MEMBER_DEPTH, 0), cover)
             self._queue.frontier.add(member, Tier.SCORED, score, key=key)
         self._note(mentions, resource, origin.depth + 1, cover.of_page(scan), follow=follow)
-        if is_start and follow and self._options.order == "best" and self._options.depth != 0:
+        if is_start and self._queue.follows(origin) and self._options.order == "best" and self._options.depth != 0:
             self._unasked.append((page, resource))
         self._distant = self._fetcher.distance(authority_of(page.url)) > DISTANT
 
@@ -126,13 +126,13 @@ class BestLinks:
 
     def _take_advice(self, advice: Advice, resource: Resource) -> None:
         depth = min(_SUGGESTED_DEPTH, self._options.depth or _SUGGESTED_DEPTH)
-        self.scorer.needs_contents &= not advice.has_text
         self._note(advice.mentions, resource, depth, 0, guide=True)
-        if advice.has_text:
+        if advice.contents_worth < self.scorer.contents_worth:
+            self.scorer.contents_worth = advice.contents_worth
             self._place(self.waiting())
 
     def _doubt_stale_guides(self) -> None:
-        self.scorer.needs_contents = True
+        self.scorer.contents_worth = 1
         for target in self.scorer.targets.values():
             target.doubted = bool(target.guides) and all(map(self._guidance.is_stale, target.guides))
         self._place(self.waiting())

@@ -31,6 +31,7 @@ _WHY = {
     "search": 'the site\'s own search, which was sent "{}"',
 }
 _EARLY_LISTS = 4
+_CONTENTS_BESIDE_RESULTS = 0.6
 _LEAST_FOR_LISTS, _PAGES_PER_GUIDE = 8, 3  # of the budget; with less, links come first
 _FAILURES_ALLOWED = 3  # more than its successes
 
@@ -41,8 +42,8 @@ class Advice:
 
     mentions: dict[str, Mentions]
     further: list[Guide]
-    has_text: bool = False
-    """It knows the words of the site's pages, so that tables of contents have little to add."""
+    contents_worth: float = 1.0
+    """What the site's tables of contents are still worth: nothing, beside an index of all its words."""
 
 
 class Guidance:
@@ -59,6 +60,8 @@ class Guidance:
         question = self._question
         guides = SiteGuides(Inquiry(page=page, keywords=keywords(question, page), matches=self._quick.matches), private)
         advice = self.weigh(await guides.suggest(question.query.text, page.url, self._setting.fetcher))
+        if page.nofollow:  # a search is no link, and robots.txt governs it
+            advice = Advice({}, [guide for guide in advice.further if guide.kind != "list"])
         for notice in guides.notices:
             self._setting.say(Notice(notice))
         # Where an index names every page, a list of them is worth its request only if the index fails.
@@ -75,7 +78,11 @@ class Guidance:
         guides = (lead for lead in leads if isinstance(lead, Guide))
         marks = self._question.address_marks
         further = heapq.nlargest(_MOST["list"], guides, lambda one: marks(one.url.split("/", 3)[-1]).bit_count())
-        return Advice(mentions, further, is_index and any(len(page.text) > 200 or page.size for page in pages))
+        has_words = is_index and any(page.size or " " in page.text for page in pages)
+        has_results = any(said.searched for said in mentions.values())
+        return Advice(
+            mentions, further, 0 if has_words and mentions else _CONTENTS_BESIDE_RESULTS if has_results else 1
+        )
 
     def _read(self, guide: Guide, resource: Resource) -> Advice:
         return self.weigh(read_guide(guide, resource), is_index=guide.kind == "index")

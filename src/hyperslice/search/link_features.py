@@ -58,9 +58,8 @@ class Mentions:
     """For each link: the marks of its block, and of the blocks and headings around that."""
     indexed: float = 0.0
     """Its score in the site's search index, as a share of the best one."""
-    index_place: float = 0.0
     searched: float = 0.0
-    """Like `index_place`, for the site's own search: 1 for the first, and falling."""
+    """From the site's own search: 1 for a first result, less further down, and more for several."""
 
     def merge(self, other: "Mentions") -> None:
         self.guide |= other.guide
@@ -69,7 +68,7 @@ class Mentions:
         self.name = max(self.name, other.name, key=len)
         self.has_children |= other.has_children
         self.cited += other.cited
-        self.indexed, self.index_place = max(self.indexed, other.indexed), max(self.index_place, other.index_place)
+        self.indexed = max(self.indexed, other.indexed)
         self.searched += other.searched * (1 - self.searched / 2)
         for known, new in ((self.spots, other.spots), (self.entries, other.entries), (self.contexts, other.contexts)):
             if new and len(known) < _MOST_MENTIONS:
@@ -174,8 +173,8 @@ class LinkScorer:
         self._versions: set[str] = set()
         self._languages = {question.language}
         self.targets: dict[str, Target] = {}
-        self.needs_contents = True
-        """False once an index has given the words of all pages."""
+        self.contents_worth = 1.0
+        """Of tables of contents and indexes. It falls once the site has said itself where the words are."""
         for url in starts:
             self.add_start(url)
 
@@ -255,7 +254,7 @@ class LinkScorer:
             "address": cover[address],
             "sentence around it": sentence,
             "passage around it": passage,
-            "index letter": cover[mentions.letter] * self.needs_contents,
+            "index letter": cover[mentions.letter] * self.contents_worth,
             "meaning": target.meaning,
             "linking page": target.linking_page,
             "relevant pages link to it": log(1 + target.flow),
@@ -263,9 +262,8 @@ class LinkScorer:
             "cited in text": log(1 + mentions.cited),
             "sections linked": log(1 + len(mentions.spots)),
             "depth": min(target.depth, 4),
-            "contents or index": is_contents and self.needs_contents,
+            "contents or index": is_contents * self.contents_worth,
             "the site's index": mentions.indexed,
-            "place in the site's index": mentions.index_place,
             "the site's search": mentions.searched,
             "only a stale guide names it": target.doubted and not target.is_linked,
             "has sub-entries": mentions.has_children,

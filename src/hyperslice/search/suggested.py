@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from hyperslice.discover.suggestion import Suggestion
 from hyperslice.passages.question import Question
-from hyperslice.passages.scan import Coverage
+from hyperslice.passages.scan import Coverage, counted_forms
 from hyperslice.search.keywords import QuickMarks
 from hyperslice.search.link_features import LONGEST_NAME, Mentions
 from hyperslice.text.words import count_words
@@ -18,7 +18,7 @@ from hyperslice.text.words import count_words
 MOST_SUGGESTED = 500
 _ENTRIES = 3  # of one page
 _HALF_RANK = 5  # a result in this place counts half as much as the first
-W = dict(page=1.0, section=1.0, label=0.5, title=0.3, b=0.5, k=0.6, sk=1.0)
+_HEADING_WORTH, _TITLE_WORTH = 0.7, 0.5  # beside BM25, which stays under 1
 
 
 class _Described:
@@ -54,39 +54,40 @@ def suggested_mentions(
     cover = _coverage(pages, question)
     scores = {page: _score(page, question, cover) if page.marks else 0 for page in pages}
     best, mentions = heapq.nlargest(MOST_SUGGESTED, pages, scores.__getitem__), {}
-    for place, page in enumerate(best):
+    for page in best:
         mentions[page.url] = said = _mentions(page, question, cover)
         if (rank := page.parts[0].rank) is not None:
             said.searched = 1 / (1 + rank / _HALF_RANK)
         elif is_index and scores[page]:
-            said.indexed, said.index_place = scores[page] / scores[best[0]], 1 / (1 + place / _HALF_RANK)
+            said.indexed = scores[page] / scores[best[0]]
     return mentions
 
 
 def _coverage(pages: list[_Described], question: Question) -> Coverage:
     """With the IDF of the guide's own pages. A word that none holds is no part of the question."""
     held = Counter(page.marks for page in pages)
-    counts = [sum(count for marks, count in held.items() if marks >> i & 1) for i in range(question.size)]
+    holding = [sum(count for marks, count in held.items() if marks >> i & 1) for i in range(2 * question.size)]
+    names, counts = counted_forms(question, holding)
     shares = [
         word.weight * log((len(pages) + 1) / (count + 0.5)) if count else 0
         for word, count in zip(question.words, counts, strict=True)
     ]
     total = sum(shares) or 1
-    return Coverage([share / total for share in shares], sum(sum(page.sizes) for page in pages) / max(1, len(pages)))
+    return Coverage(
+        [share / total for share in shares], sum(sum(page.sizes) for page in pages) / max(1, len(pages)), names
+    )
 
 
 def _score(page: _Described, question: Question, cover: Coverage) -> float:
     """BM25 of the page and of its best section, and how much of the question its title and a heading have."""
-    whole = cover.bm25(page.whole, W["k"] * (1 - W["b"] + W["b"] * sum(page.sizes) / (cover.page_size or 1)))
+    whole = cover.bm25(page.whole, 0.6 * (0.6 + 0.4 * sum(page.sizes) / (cover.page_size or 1)))
     section = label = 0.0
     for part, marks, text, size in zip(page.parts, page.labels, page.texts, page.sizes, strict=True):
         if text and not part.size:
-            section = max(section, cover.bm25(text + Counter({marks: 2}), W["sk"] * (0.5 + size / 400)))
+            section = max(section, cover.bm25(text + Counter({marks: 2}), 0.5 + size / 400))
         if marks:
             label = max(label, cover[marks | page.title])
-    return (
-        W["page"] * whole + W["section"] * section + W["label"] * label + W["title"] * cover[page.title | page.address]
-    )
+    return whole + section + _HEADING_WORTH * label + _TITLE_WORTH * cover[page.title | page.address]
 
 
 def _mentions(page: _Described, question: Question, cover: Coverage) -> Mentions:

@@ -7,7 +7,7 @@ from hyperslice.discover.suggestion import Guide, Inquiry
 from hyperslice.page.model import Page
 
 _SETTING = re.compile(
-    r"""\b(base_url|"base"|path_to_root|path_to_searchindex_js|pathtoroot)\s*[=:]\s*["']([^"']*)["']"""
+    r"""(?<!\w)(base_url|"base"|path_to_root|path_to_searchindex_js|pathtoroot)\s*[=:]\s*["']([^"']*)["']"""
 )
 _LONGEST_SCRIPT = 20_000
 

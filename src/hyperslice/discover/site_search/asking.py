@@ -8,7 +8,6 @@ from hyperslice.discover.indexes.recognise import search_indexes
 from hyperslice.discover.site_search.boxes import Description, SearchBox, search_boxes
 from hyperslice.discover.suggestion import Guide, Inquiry, Leads
 
-_ENOUGH_RESULTS = 5
 _MOST_BOXES = 4
 
 
@@ -23,8 +22,13 @@ def site_search(inquiry: Inquiry) -> Leads:
 
 
 def attempts(keywords: Sequence[str]) -> list[str]:
-    """The rarest word may be misspelt or the asker's own, so one attempt goes without it."""
-    choices = keywords[:3], keywords[:2], keywords[1:3] if len(keywords) > 2 else keywords[:1]
+    """Ever fewer words. The rarest may be misspelt or the asker's own, so one attempt goes without it.
+
+    Each is made even if the last had results: the page that answers often lacks one of the asker's words.
+    """
+    choices = (
+        (keywords[:3], keywords[1:3], keywords[:1]) if len(keywords) > 2 else (keywords, keywords[:1], keywords[-1:])
+    )
     return list(dict.fromkeys(map(" ".join, choices)))
 
 
@@ -37,6 +41,6 @@ def _guide(box: SearchBox | Description, queries: list[str], fallback: Guide | N
 
     def read(resource: Resource) -> Leads:
         results = [replace(result, text=f"{queries[0]} {result.text}") for result in box.read(resource)]
-        return [*results, *([_guide(box, queries[1:], None)] if queries[1:] and len(results) < _ENOUGH_RESULTS else [])]
+        return [*results, *([_guide(box, queries[1:], None)] if queries[1:] else [])]
 
     return Guide(box.url(queries[0]), read, kind="search", label=queries[0], fallback=fallback)

@@ -112,10 +112,9 @@ def _with_query(url: str, query: str) -> str:
 
 def _interfaces(page: Page) -> Iterator[SearchBox]:
     """Those of MediaWiki, WordPress and Discourse, which answer in JSON."""
-    for url in page.related("EditURI")[:1]:
-        if url.endswith("api.php?action=rsd"):
-            engine = partial(MediaWiki, {"url": url.partition("?")[0]}, site=None)
-            yield SearchBox(lambda words: engine(words).url(1) or "", partial(_read_wiki, engine("")))
+    if wikis := [url for url in page.related("EditURI") if url.endswith("api.php?action=rsd")]:
+        engine = partial(MediaWiki, {"url": wikis[0].partition("?")[0]}, site=None)
+        yield SearchBox(lambda words: engine(words).url(1) or "", partial(_read_wiki, engine("")))
     for url in page.related("https://api.w.org/")[:1]:
         posts = _with_query(f"{url}wp/v2/search", urlencode({"per_page": _RESULTS, "search": ""}))
         yield SearchBox(partial(_filled, posts + "{searchTerms}"), _read_posts)
