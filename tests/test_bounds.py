@@ -151,4 +151,4 @@ def test_a_sitemap_is_read_as_far_as_it_is_wanted_and_lets_the_loop_turn(serve, 
         async with Fetcher(FetchOptions()) as fetcher:
             return [url async for url in sitemaps.sitemap_urls(fetcher, site.url, private=True, limit=3)]
 
-    assert (asyncio.run(first_few()), len(resolved), len(turns) >= 40) == ([site.url + "a"] * 3, 4, True)
+    assert (asyncio.run(first_few()), len(resolved), len(turns) >= 40) == ([site.url + "a"] * 3, 5, True)

@@ -154,7 +154,8 @@ def test_routes_are_one_page_where_they_do_not(serve, collect):
 
 def test_components_in_markdown(tmp_path):
     (tmp_path / "a.mdx").write_text(
-        'import {Steps} from "./steps"\n\n# Kiln\n\n{/* a note */}\n<Steps>\n  <Step title="Load & <go>" icon={<A />}>\n'
+        'import {Steps} from "./steps"\n\n# Kiln\n\n{/* a note */}\n<Steps>\n'
+        '  <Step title="Load & <go>" icon={<A />}>\n'
         "    Put the **tall** pots in, as `<Step>` says.\n\n    ```jsx\n    import A from 'a'\n    <Step>\n      <n>\n"
         '    </Step>\n    ```\n  </Step>\n</Steps>\n\n<Card title="Prices" href="/prices" />\n\nimport duties apply.\n'
     )

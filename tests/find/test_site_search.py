@@ -31,7 +31,9 @@ def results(request):
     asked = parse_qs(urlsplit(request.path).query)
     found = asked["in"] == ["all"] and all(word in CONE for word in asked["q"][0].split())
     items = '<p><a href="/a?highlight=cone">Heat</a> a pyrometric snippet of a cone</p>' if found else "<p>None.</p>"
-    request.reply(f"<title>Search results</title>{MENU}{items}<a href='{request.path}&page=2'>Next</a>")
+    request.reply(
+        f"<meta name=robots content=none><title>Search results</title>{MENU}{items}<a href='{request.path}&page=2'>Next</a>"
+    )
 
 
 @pytest.fixture
@@ -128,6 +130,13 @@ def test_a_broken_search_costs_only_itself_and_is_shown(pottery, answer):
     result = find("pyrometric", site.url, time=3, max_pages=12, explain=True, fetch=FetchOptions(retries=0))
     assert [fragment.text for fragment in result.fragments] == [CONE]
     assert sum("was sent" in (page.why or "") for page in result.pages) == 1
+
+
+def test_a_result_may_be_in_the_menu_too(pottery):
+    menu = MENU.replace("nav>", "div>")
+    found = f'<title>Search results</title>{menu}<ol><li><a href="/room17">/room17</a></li></ol>'
+    site = pottery(**{"/": f"{FORM}{menu}<p>Welcome.</p>", "/find": found, "/room17": f"<p>{CONE}</p>"})
+    assert texts("pyrometric", site, max_pages=3) == [CONE]
 
 
 def test_a_search_that_goes_straight_to_a_page(pottery):

@@ -10,7 +10,7 @@ from hyperslice.core.urls import authority_of, identity, is_web
 from hyperslice.crawling.candidate import Candidate, Kind
 from hyperslice.crawling.frontier import Tier
 from hyperslice.crawling.loop import DISTANT, NEVER_SENT, Visit
-from hyperslice.discover.site_search.results import is_results_page, menu_of, results_of
+from hyperslice.discover.site_search.results import is_results_page, results_of
 from hyperslice.page.model import Page
 from hyperslice.passages.question import Question
 from hyperslice.passages.scan import Idf, Scan
@@ -54,7 +54,8 @@ class BestLinks:
         if len(mentions) > most:  # each is scored on the event loop, where nothing else goes on meanwhile
             mentions = {one.url: one for one in heapq.nlargest(most, mentions.values(), self._promise)}
         if is_results_page(page):
-            for url, result in self._guidance.weigh(results_of(page, menu_of(page))).mentions.items():
+            mentions = {} if page.nofollow else mentions
+            for url, result in self._guidance.weigh(results_of(page)).mentions.items():
                 mentions.setdefault(url, Mentions(url)).merge(result)
         for target in onward_urls(page):
             mentions.setdefault(target, Mentions(target, guide=len(page.blocks) < 5))
@@ -68,7 +69,8 @@ class BestLinks:
         is_start = origin.parent is None and is_web(page.url)
         if is_start and page.url != origin.url:
             self.scorer.add_start(page.url, instead_of=origin.url)
-        cover, follow = self._idf.coverage(unseen=True), self._queue.follows(origin) and not page.nofollow
+        closed = page.nofollow and not (is_start and is_results_page(page))
+        cover, follow = self._idf.coverage(unseen=True), self._queue.follows(origin) and not closed
         for member in self._queue.waiting_members if not self._pages else ():
             self._candidates[key := identity(member.url)] = member
             score = self.scorer.score(self.scorer.note(key, Mentions(member.url), _MEMBER_DEPTH, 0), cover)

@@ -24,7 +24,7 @@ def site_search(inquiry: Inquiry) -> Leads:
 def attempts(keywords: Sequence[str]) -> list[str]:
     """Ever fewer words. The rarest may be misspelt or the asker's own, so one attempt goes without it.
 
-    Each is made even if the last had results: the page that answers often lacks one of the asker's words.
+    Results for several words do not end the attempts: the page that answers often lacks one of the asker's words.
     """
     choices = (
         (keywords[:3], keywords[1:3], keywords[:1]) if len(keywords) > 2 else (keywords, keywords[:1], keywords[-1:])
@@ -41,6 +41,7 @@ def _guide(box: SearchBox | Description, queries: list[str], fallback: Guide | N
 
     def read(resource: Resource) -> Leads:
         results = [replace(result, text=f"{queries[0]} {result.text}") for result in box.read(resource)]
-        return [*results, *([_guide(box, queries[1:], None)] if queries[1:] else [])]
+        goes_on = queries[1:] and (" " in queries[0] or not results)
+        return [*results, *([_guide(box, queries[1:], None)] if goes_on else [])]
 
     return Guide(box.url(queries[0]), read, kind="search", label=queries[0], fallback=fallback)

@@ -13,7 +13,7 @@ from hyperslice.core.resource import Resource
 from hyperslice.core.urls import address_name, origin_of, resolve
 from hyperslice.discover.engines.mediawiki import MediaWiki
 from hyperslice.discover.site_search.forms import search_forms
-from hyperslice.discover.site_search.results import is_results_page, menu_of, results_of
+from hyperslice.discover.site_search.results import PlacedLink, is_results_page, placed_links, results_of
 from hyperslice.discover.suggestion import Suggestion
 from hyperslice.page.dom import parse_xml
 from hyperslice.page.model import Page
@@ -43,7 +43,7 @@ class Description:
 
 
 def search_boxes(page: Page) -> list[SearchBox | Description]:
-    read, forms = partial(_read_page, menu_of(page), {link.url for link in page.links}), search_forms(page)
+    read, forms = partial(_read_page, placed_links(page), page.title), search_forms(page)
     descriptions = page.related("search", "opensearchdescription")[:1]
     boxes: list[SearchBox | Description] = [
         *_interfaces(page),
@@ -55,14 +55,14 @@ def search_boxes(page: Page) -> list[SearchBox | Description]:
     return list({box.url("x") if isinstance(box, SearchBox) else box.url: box for box in boxes}.values())
 
 
-def _read_page(menu: set[tuple[str, str]], known: set[str], resource: Resource) -> list[Suggestion]:
+def _read_page(menu: set[PlacedLink], start_title: str, resource: Resource) -> list[Suggestion]:
     page = parse(resource)
     if (problem := find_problem(page)) and problem.kind != "empty":
         raise problem
     results = results_of(page, menu)
     if is_results_page(page):
         return results
-    if results and known.issuperset(result.url for result in results):
+    if page.title == start_title and not results:
         raise SourceError("unsupported", "the site does not search there, except by script", page.url)
     # Some sites go straight to the page of that name.
     return results if "?" in page.url else [Suggestion(page.url, page.title, rank=0), *results]

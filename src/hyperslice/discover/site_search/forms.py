@@ -56,11 +56,11 @@ def _search_form(form: Element, page: Page) -> SearchForm | None:
     written = (button.attr("formaction") or form.attr("action") or "").strip().partition("#")[0]
     action, field = page.addresses[written] if written else page.url, box.attr("name")
     others = [pair for one in controls if one is not box and (pair := _sent(one, is_default=one == button))]
-    names = [written, button.text, button.attr("value"), *(value for name, value in others if name in _COMMANDS)]
-    names += [part.attr(name) for part in (form, box) for name in ("id", "class", "name", "placeholder", "aria-label")]
-    said = " ".join(filter(None, names))[:2000]
+    commands = [written, button.text, button.attr("value"), *(value for name, value in others if name in _COMMANDS)]
+    names = [part.attr(name) for part in (form, box) for name in ("id", "class", "name", "placeholder", "aria-label")]
+    does, said = (" ".join(filter(None, texts))[:2000] for texts in (commands, commands + names))
     is_search = _kind(box) == "search" or form.closest('search,[role="search"]') is not None or SEARCH_WORD.search(said)
-    if not (action and field and (is_search or field == "q")) or _OTHER_PURPOSE.search(said):
+    if not (action and field and (is_search or field == "q")) or _OTHER_PURPOSE.search(does):
         return None
     return SearchForm(re.split("[?#]", action)[0], field, others, _encoding(form, page), bool(written))
 

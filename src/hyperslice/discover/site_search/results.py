@@ -1,11 +1,13 @@
 """Pages of search results: recognising one, and telling its results from its menus."""
 
 import re
+from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from hyperslice.core.urls import identity, is_web
 from hyperslice.discover.site_search.forms import SEARCH_WORD, USUAL_FIELDS, search_forms
 from hyperslice.discover.suggestion import Suggestion
+from hyperslice.page.dom import Element
 from hyperslice.page.model import Link, Page
 
 _RESULTS_TITLE = re.compile(
@@ -16,7 +18,9 @@ _RESULTS_TITLE = re.compile(
 _MARKING = re.compile(r"[?&](s(\[|%5B)\d*(\]|%5D)|highlight|hilite?|h)=[^&]*", re.IGNORECASE)
 _MAKES_A_PAGE = re.compile(r"[?&](redlink=1|(action|do)=edit)")
 _AROUND = "nav,form,footer,body>header,[role=navigation],[role=banner],[role=contentinfo]"
-_MOST_RESULTS = 50
+_MOST_RESULTS, _LEVELS = 50, 4
+
+PlacedLink = tuple[str, ...]
 
 
 def _asked(url: str) -> dict[str, str]:
@@ -38,18 +42,24 @@ def is_results_page(page: Page) -> bool:
     return bool(says_so) and any(name.lower() in USUAL_FIELDS for name in asked)
 
 
-def menu_of(page: Page) -> set[tuple[str, str]]:
-    """The links that other pages of the site are likely to have too."""
-    return {(link.url, link.text) for link in page.links if link.block is None or page.blocks[link.block].dropped}
+def _placed(link: Link) -> PlacedLink:
+    around = islice(link.element.ancestors, _LEVELS)
+    return link.url, link.text, *(f"{one.tag}#{one.attr('id')}" for one in around if isinstance(one, Element))
 
 
-def results_of(page: Page, menu: set[tuple[str, str]]) -> list[Suggestion]:
-    """In their order, each with the words beside and after it."""
+def placed_links(page: Page) -> set[PlacedLink]:
+    """A link that another page has in the same place is part of a menu. A result may have the same address and text."""
+    return set(map(_placed, page.links))
+
+
+def results_of(page: Page, menu: set[PlacedLink] | None = None) -> list[Suggestion]:
+    """In their order, each with the words beside and after it. Without a `menu`, only the page's content is trusted."""
     found: dict[str, Suggestion] = {}
     for link in page.links:
         address, mark, spot = link.url.partition("#")
-        url = _unmarked(address)
-        if url not in found and link.block is not None and (link.url, link.text) not in menu and _is_result(link, page):
+        if link.block is None or (page.blocks[link.block].dropped if menu is None else _placed(link) in menu):
+            continue
+        if (url := _unmarked(address)) not in found and _is_result(link, page):
             near = " ".join(block.text[:400] for block in page.blocks[link.block : link.block + 2])
             found[url] = Suggestion(url + mark + spot, link.text, text=near, rank=len(found))
             if len(found) == _MOST_RESULTS:
@@ -64,7 +74,12 @@ def _unmarked(url: str) -> str:
 
 
 def _is_result(link: Link, page: Page) -> bool:
-    if not is_web(link.url) or _MAKES_A_PAGE.search(link.url) or link.element.closest(_AROUND) is not None:
+    if (
+        link.nofollow
+        or not is_web(link.url)
+        or _MAKES_A_PAGE.search(link.url)
+        or link.element.closest(_AROUND) is not None
+    ):
         return False
     own, other = _asked(page.url), _asked(link.url)
     words = {name for name in own if name.lower() in USUAL_FIELDS} or own.keys()
