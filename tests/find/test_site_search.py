@@ -31,9 +31,8 @@ def results(request):
     asked = parse_qs(urlsplit(request.path).query)
     found = asked["in"] == ["all"] and all(word in CONE for word in asked["q"][0].split())
     items = '<p><a href="/a?highlight=cone">Heat</a> a pyrometric snippet of a cone</p>' if found else "<p>None.</p>"
-    request.reply(
-        f"<meta name=robots content=none><title>Search results</title>{MENU}{items}<a href='{request.path}&page=2'>Next</a>"
-    )
+    head = "<meta name=robots content=none><title>Search results</title>"
+    request.reply(f"{head}{MENU}{items}<a href='{request.path}&page=2'>Next</a>")
 
 
 @pytest.fixture
@@ -232,7 +231,8 @@ def dokuwiki(tmp_path):
     root = tmp_path / "wiki"
     shutil.copytree(DOKUWIKI, root, ignore_dangling_symlinks=True, ignore=shutil.ignore_patterns("preload.php"))
     shutil.copytree("/etc/dokuwiki", root / "conf", ignore=shutil.ignore_patterns("local.php", "*.auth.php*"))
-    (root / "conf" / "local.php").write_text("<?php $conf['updatecheck'] = $conf['indexdelay'] = 0;")
+    settings = "<?php $conf['updatecheck'] = $conf['indexdelay'] = 0; $conf['savedir'] = './data';"
+    (root / "conf" / "local.php").write_text(settings)
     for name in [
         "attic",
         "cache",

@@ -84,6 +84,7 @@ class Question:
         self._phrase_pattern = re.compile(rf"\b(?:{phrases})") if phrases else None
         self._unspaced = [word.text for word in self.words if _UNSPACED.match(word.text)]
         self._operators = {word.text: i for i, word in enumerate(self.words) if not words(word.text)}
+        self._sieve = self._beginnings()
         self._word_marks = Memo(self._marks_of_word)
         self._token_marks = Memo(self._marks_of_token)
         self._identifiers = {last: self.own_bits(name) for last, name in identifiers_in(query.text).items()}
@@ -91,6 +92,12 @@ class Question:
         """For a comparison, the bits of each side's words."""
         if len(self.sides) == 2:  # in "list append vs list extend", list is no side
             self.sides = [side & ~(self.sides[0] & self.sides[1]) for side in self.sides]
+
+    def _beginnings(self) -> re.Pattern[str]:
+        """In English, all forms of a word begin alike, which rules most tokens out far quicker than the matcher."""
+        forms = (form for word in self.spellings for form in (word, self.analyzer.stem(word)))
+        beginnings = {"-", *(re.escape(form[: 2 if len(form) < 4 else 3]) for form in forms)}
+        return re.compile("|".join(beginnings) if self.language == "en" else "")
 
     def _is_rare(self, word: str) -> bool:
         return self.language == "en" and word.isascii() and commonness(word, self.language) <= RAREST
@@ -138,6 +145,8 @@ class Question:
         return [Word(text, STOP_WEIGHT, stop=True)] if len(text) > 3 and text not in ASKING else []
 
     def _marks_of_token(self, token: str) -> int:
+        if token.isascii() and not self._sieve.search(token.lower()):
+            return 0
         if (i := self._operators.get(token.strip(_AROUND_OPERATOR))) is not None:
             return (1 | 1 << self.size | 1 << 2 * self.size) << i
         parts = words(token)
@@ -182,6 +191,9 @@ class Question:
 
     def marks(self, text: str) -> int:
         return reduce(or_, set(self.token_marks(text)), 0)
+
+    def matches(self, text: str) -> bool:
+        return bool(self.marks(text) & self.content)
 
     def density(self, text: str) -> float:
         """How much of a short text, such as a heading, is made of the question's words."""

@@ -16,7 +16,7 @@ from hyperslice.discover.suggestion import Guide, Inquiry, Leads, Suggestion
 from hyperslice.options.find import MAX_PAGES
 from hyperslice.page.model import Page
 from hyperslice.passages.question import Question
-from hyperslice.search.keywords import QuickMarks, keywords
+from hyperslice.search.keywords import keywords
 from hyperslice.search.link_features import Mentions
 from hyperslice.search.links import PROMISING
 from hyperslice.search.strategy import Setting
@@ -49,7 +49,6 @@ class Advice:
 class Guidance:
     def __init__(self, setting: Setting, question: Question) -> None:
         self._setting, self._question, self._scope = setting, question, setting.queue.scope
-        self._quick = QuickMarks(question)
         self._queued: dict[str, Guide] = {}
         self._counts = Counter[str]()  # by kind
         self._postponed: list[tuple[list[Guide], str, bool]] = []
@@ -58,7 +57,7 @@ class Guidance:
     async def ask(self, page: Page, *, private: bool) -> Advice:
         """Queue the guides of a start page. Returns the pages that are suggested at once."""
         question = self._question
-        guides = SiteGuides(Inquiry(page=page, keywords=keywords(question, page), matches=self._quick.matches), private)
+        guides = SiteGuides(Inquiry(page=page, keywords=keywords(question, page), matches=question.matches), private)
         advice = self.weigh(await guides.suggest(question.query.text, page.url, self._setting.fetcher))
         if page.nofollow:  # a search is no link, and robots.txt governs it
             advice = Advice({}, [guide for guide in advice.further if guide.kind != "list"])
@@ -74,7 +73,7 @@ class Guidance:
     def weigh(self, leads: Leads, *, is_index: bool = False) -> Advice:
         """It changes nothing, so it may run on another thread."""
         pages = [lead for lead in leads if isinstance(lead, Suggestion)]
-        mentions = suggested_mentions(pages, self._question, self._quick, self._scope.allows, is_index=is_index)
+        mentions = suggested_mentions(pages, self._question, self._scope.allows, is_index=is_index)
         guides = (lead for lead in leads if isinstance(lead, Guide))
         marks = self._question.address_marks
         further = heapq.nlargest(_MOST["list"], guides, lambda one: marks(one.url.split("/", 3)[-1]).bit_count())

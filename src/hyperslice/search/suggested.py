@@ -11,7 +11,6 @@ from urllib.parse import unquote
 from hyperslice.discover.suggestion import Suggestion
 from hyperslice.passages.question import Question
 from hyperslice.passages.scan import Coverage, counted_forms
-from hyperslice.search.keywords import QuickMarks
 from hyperslice.search.link_features import LONGEST_NAME, Mentions
 from hyperslice.text.words import count_words
 
@@ -24,13 +23,13 @@ _HEADING_WORTH, _TITLE_WORTH = 0.7, 0.5  # beside BM25, which stays under 1
 class _Described:
     """One page, and the marks of all that a guide says of it."""
 
-    def __init__(self, url: str, parts: list[Suggestion], question: Question, quick: QuickMarks) -> None:
+    def __init__(self, url: str, parts: list[Suggestion], question: Question) -> None:
         self.url, self.parts = url, parts
         self.name = next((part for part in parts if "#" not in part.url), parts[0]).label
-        self.title = quick.of(self.name)
+        self.title = question.marks(self.name)
         self.address = question.address_marks(unquote(url.split("/", 3)[-1])) if not self.name else 0
-        self.labels = [quick.of(f"{part.label} {part.summary}") for part in parts]
-        self.texts = [Counter(quick.of_tokens(part.text)) for part in parts]
+        self.labels = [question.marks(f"{part.label} {part.summary}") for part in parts]
+        self.texts = [Counter(filter(None, question.token_marks(part.text))) for part in parts]
         self.sizes = [part.size or count_words(part.text) for part in parts]
         self.whole = Counter(filter(None, self.labels))
         for text in self.texts:
@@ -41,7 +40,6 @@ class _Described:
 def suggested_mentions(
     suggestions: Iterable[Suggestion],
     question: Question,
-    quick: QuickMarks,
     allowed: Callable[[str], bool],
     *,
     is_index: bool,
@@ -50,7 +48,7 @@ def suggested_mentions(
     by_page: dict[str, list[Suggestion]] = defaultdict(list)
     for suggestion in suggestions:
         by_page[suggestion.url.partition("#")[0]].append(suggestion)
-    pages = [_Described(url, parts, question, quick) for url, parts in by_page.items() if allowed(url)]
+    pages = [_Described(url, parts, question) for url, parts in by_page.items() if allowed(url)]
     cover = _coverage(pages, question)
     scores = {page: _score(page, question, cover) if page.marks else 0 for page in pages}
     best, mentions = heapq.nlargest(MOST_SUGGESTED, pages, scores.__getitem__), {}

@@ -62,10 +62,11 @@ def _read_page(menu: set[PlacedLink], start_title: str, resource: Resource) -> l
     results = results_of(page, menu)
     if is_results_page(page):
         return results
+    if "?" not in page.url:  # some sites go straight to the page of that name
+        return [Suggestion(page.url, page.title, rank=0), *results]
     if page.title == start_title and not results:
         raise SourceError("unsupported", "the site does not search there, except by script", page.url)
-    # Some sites go straight to the page of that name.
-    return results if "?" in page.url else [Suggestion(page.url, page.title, rank=0), *results]
+    return results
 
 
 def _filled(template: str, words: str) -> str:
