@@ -12,6 +12,12 @@ from hyperslice.api.expand import aexpand as aexpand
 from hyperslice.api.expand import expand as expand
 from hyperslice.api.find import afind as afind
 from hyperslice.api.find import find as find
+from hyperslice.api.index import aindex_add as aindex_add
+from hyperslice.api.index import aindex_update as aindex_update
+from hyperslice.api.index import index_add as index_add
+from hyperslice.api.index import index_update as index_update
+from hyperslice.api.index_list import index_list as index_list
+from hyperslice.api.index_list import index_remove as index_remove
 from hyperslice.api.inspect import ainspect as ainspect
 from hyperslice.api.inspect import inspect as inspect
 from hyperslice.api.profile import profile_forget as profile_forget
@@ -43,6 +49,8 @@ from hyperslice.discover.engines.base import SearchError as SearchError
 from hyperslice.discover.suggestion import Guide as Guide
 from hyperslice.discover.suggestion import Inquiry as Inquiry
 from hyperslice.discover.suggestion import Suggestion as Suggestion
+from hyperslice.indexing.events import IndexProgress as IndexProgress
+from hyperslice.indexing.events import IndexResult as IndexResult
 from hyperslice.measure.indices import Index as Index
 from hyperslice.search.results import FindDone as FindDone
 from hyperslice.search.results import FindResult as FindResult
@@ -50,5 +58,6 @@ from hyperslice.search.results import Fragment as Fragment
 from hyperslice.search.results import FragmentFound as FragmentFound
 from hyperslice.search.results import PageOutcome as PageOutcome
 from hyperslice.search.results import PageVisited as PageVisited
+from hyperslice.store.index_reader import IndexedSource as IndexedSource
 
 __version__: str

@@ -1,23 +1,15 @@
 """Running a crawl at the terminal."""
 
 import json
-import shutil
 import sys
 from collections.abc import AsyncGenerator
 
-from hyperslice.cli.run import Display, run_job
+from hyperslice.cli.run import Display, run_job, show_live_line
 from hyperslice.cli.shared import say
 from hyperslice.collect.events import CrawlProgress, CrawlResult
 from hyperslice.core.events import Event
 from hyperslice.reports.crawl_text import progress_line, result_text
 from hyperslice.text.words import printable
-
-
-def _show(line: str) -> None:
-    """Replace the live line, on a terminal."""
-    if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
-        print(f"\r{line[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 class _CrawlDisplay(Display):
@@ -29,12 +21,12 @@ class _CrawlDisplay(Display):
         if isinstance(event, CrawlResult):
             self.result = event
         elif isinstance(event, CrawlProgress) and not (self._stream and sys.stdout.isatty()):
-            _show(progress_line(event))
+            show_live_line(progress_line(event))
         if self._stream:
             print(json.dumps(event.to_dict()), flush=True)
 
     def clear(self) -> None:
-        _show("")
+        show_live_line("")
 
 
 def show_crawl(events: AsyncGenerator[Event, None], output: str) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hyperslice.cli.flags import flags, typed
+from hyperslice.cli.flags import choose_model, flags, semantic_model_option, typed
 from hyperslice.cli.shared import Command, format_option
 from hyperslice.core.options import EXPAND_MODES
 from hyperslice.options.find import FindArguments
@@ -31,9 +31,7 @@ class _Find(Command):
 @click.argument("query")
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=click.Path(readable=False))
 @format_option("text", "markdown", "json", "jsonl", "html")
-@click.option(
-    "--semantic-model", metavar="NAME|FOLDER", help="The model for meaning: english, multilingual, or your own."
-)
+@semantic_model_option
 @click.option("--all", "show_all", is_flag=True, help="On a terminal, show every passage whole, not only the best.")
 @flags(FindArguments)
 @click.pass_context
@@ -52,7 +50,8 @@ def command(
     QUERY is a question or some words. It may have "exact phrases", AND, OR, NOT and brackets.
 
     A SOURCE is an address, a file, a folder, a WARC file, a crawl's folder, - for standard input, or @FILE for a list.
-    Folders and archives are read whole, unless --max-pages or --time is given.
+    Folders and archives are read whole, unless --max-pages or --time is given. What `index add` has kept is answered
+    from the index, and without a SOURCE all of that is searched.
 
     \b
     Examples:
@@ -64,8 +63,7 @@ def command(
     """
     from hyperslice.cli.find_run import run_search
 
-    if semantic_model and (options.get("semantic") is not False or (typed("semantic_model") and not typed("semantic"))):
-        options["semantic"] = semantic_model
+    options = choose_model(options, semantic_model)
     if not options.get("search") and not typed("engine"):
         options.pop("engine", None)
     if exact := "tolerance" in options or options.get("order") == "distance":

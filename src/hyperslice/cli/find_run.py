@@ -57,7 +57,7 @@ def run_search(
         print(to_json(result.to_dict(), indent=2))
     elif output == "html":
         sys.stdout.write(find_html(result))
-    elif output != "jsonl" and (not failed or any(page.status == "read" for page in result.pages)):
+    elif output != "jsonl" and (not failed or result.indexed or any(page.status == "read" for page in result.pages)):
         _print_text(result, brief) if output == "text" else sys.stdout.write(find_markdown(result))
     return 130 if result.stopped == "interrupted" else 3 if failed else 0 if result.fragments else 1
 

@@ -34,6 +34,17 @@ def typed(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
+semantic_model_option = click.option(
+    "--semantic-model", metavar="NAME|FOLDER", help="The model for meaning: english, multilingual, or your own."
+)
+
+
+def choose_model(options: dict[str, Any], model: str | None) -> dict[str, Any]:
+    """The options, with --semantic-model as `semantic`, unless --no-semantic outranks it."""
+    wins = options.get("semantic") is not False or (typed("semantic_model") and not typed("semantic"))
+    return options | {"semantic": model} if model and wins else options
+
+
 def _flag(option: Option) -> Decorator:
     word = option.name.replace("_", "-")
     if option.kind is bool:

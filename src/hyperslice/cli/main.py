@@ -12,7 +12,20 @@ from hyperslice.cli.shared import say
 from hyperslice.core.errors import HypersliceError, SourceError
 from hyperslice.core.options import VERSION
 
-COMMANDS = ("find", "read", "crawl", "expand", "inspect", "rank", "stats", "classify", "profile", "serve", "mcp")
+COMMANDS = (
+    "find",
+    "index",
+    "read",
+    "crawl",
+    "expand",
+    "inspect",
+    "rank",
+    "stats",
+    "classify",
+    "profile",
+    "serve",
+    "mcp",
+)
 
 
 class _Commands(click.Group):

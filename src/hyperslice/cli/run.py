@@ -1,7 +1,9 @@
 """Running a job at the terminal: its events go to a display, and Ctrl-C ends it with what it has."""
 
 import asyncio
+import shutil
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import AsyncGenerator
@@ -28,6 +30,13 @@ class Display:
 
     def clear(self) -> None:
         """Wipe the progress, to make room for a line."""
+
+
+def show_live_line(line: str) -> None:
+    """Replace the line of progress, on a terminal."""
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        print(f"\r{line[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 def run_job(events: AsyncGenerator[Event, None], display: Display) -> bool:

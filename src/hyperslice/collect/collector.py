@@ -52,7 +52,7 @@ class Collector:
         self._saved_starts = 0
         self.links = LinkFilter(plan, folder.database, list(self._starts), folder.fact("traps"))
         self.frontier = self.links.frontier
-        self.records = Records(folder)
+        self.records = Records(folder, plan.fields)
         self.spent: int = folder.fact("spent", 0)
         self.refreshing: int | None = folder.fact("refreshing")
         """The number of the refresh that is under way."""
@@ -133,7 +133,7 @@ class Collector:
 
     def _use(self, topic: Topic | None) -> Reader:
         order = ORDERS[self._plan.order_name](topic, self._folder.fact("learned"))
-        self.reader = Reader(topic, order, self.records.learned)
+        self.reader = Reader(topic, order, self.records.learned, self._plan.fields)
         return self.reader
 
     def pop(self, ready: Callable[[str], bool]) -> Candidate | None:

@@ -16,6 +16,7 @@ from hyperslice.lexicon.expand import Expansion, check_expansion, expand_topic
 from hyperslice.options.crawl import CrawlArguments
 from hyperslice.options.fields import File, from_values
 from hyperslice.page.model import Page
+from hyperslice.page.record import FIELDS
 from hyperslice.sources.addresses import web_address
 from hyperslice.sources.lists import list_entries
 
@@ -61,6 +62,8 @@ class CrawlOptions:
     warc: bool
     cluster: str | None
     fetch: FetchOptions
+    fields: tuple[str, ...]
+    """Of its records."""
 
     @classmethod
     def of(cls, urls: str | Iterable[str], arguments: CrawlArguments) -> Self:
@@ -70,6 +73,7 @@ class CrawlOptions:
             "out": Path(arguments["out"]).expanduser(),
             "scope": arguments["scope"] or ("any" if arguments["order"] == "distance" else "site"),
             "fetch": fetch,
+            "fields": FIELDS,
         }
         return from_values(cls, {**arguments, **derived})
 
@@ -140,7 +144,7 @@ class CrawlOptions:
 def start_urls(urls: Iterable[str], *, routes: bool) -> tuple[str, ...]:
     """The web addresses that the user named, directly or in an @FILE."""
     starts = []
-    for text in (entry for given in urls for entry in _entries(str(given))):
+    for text in (entry for given in urls for entry in listed_entries(str(given))):
         if (url := web_address(text)) is None:
             shown = without_credentials(text)
             raise UsageError(f"{shown!r} is not an http or https address; `read` and `find` take local files")
@@ -150,7 +154,7 @@ def start_urls(urls: Iterable[str], *, routes: bool) -> tuple[str, ...]:
     return tuple(dict.fromkeys(starts))
 
 
-def _entries(text: str) -> Iterator[str]:
+def listed_entries(text: str) -> Iterator[str]:
     if not text.startswith("@"):
         yield text
         return

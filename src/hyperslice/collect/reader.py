@@ -44,6 +44,7 @@ class Reader:
     order: LinkOrder
     templates: Mapping[str, SiteTemplate | None]
     """By host, those that have been learned to the end."""
+    fields: tuple[str, ...]
 
     def __call__(self, page: Page) -> PageReading:
         # All but the record is taken before the template goes, so that it does not depend on the pages fetched before.
@@ -61,7 +62,7 @@ class Reader:
         if not reading.problem and (host := authority_of(page.url)) in self.templates:
             if template := self.templates.get(host):
                 template.apply(page)
-            reading.record = page_record(page)
+            reading.record = page_record(page, self.fields)
         return reading
 
     def _leads(self, page: Page) -> list[Outlink]:

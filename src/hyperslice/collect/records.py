@@ -15,8 +15,8 @@ _MOST_HOSTS = 3000  # the others' templates are learned again from the folder wh
 
 
 class Records:
-    def __init__(self, folder: CrawlFolder) -> None:
-        self._folder = folder
+    def __init__(self, folder: CrawlFolder, fields: tuple[str, ...]) -> None:
+        self._folder, self._fields = folder, fields
         self._kept: dict[str, KeptPage] = {}
         self.learned: dict[str, SiteTemplate | None] = {}
         """By host, the templates that will change no more. None where the pages have nothing in common."""
@@ -70,7 +70,7 @@ class Records:
             self._kept.pop(resource.url, None)
             if template:
                 template.apply(page)
-            self._folder.write(entry.key, self._note(page_record(page), entry))
+            self._folder.write(entry.key, self._note(page_record(page, self._fields), entry))
 
     def _note(self, record: dict[str, Any], entry: Entry) -> dict[str, Any]:
         hot = None if entry.hot is None else bool(entry.hot)

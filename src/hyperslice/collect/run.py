@@ -15,6 +15,7 @@ from hyperslice.collect.topic import ModelTopic, Topic
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event
 from hyperslice.fetch.fetcher import Fetcher
+from hyperslice.fetch.hosts import Hosts
 from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
 from hyperslice.page.problems import find_problem
@@ -26,10 +27,12 @@ _PROGRESS_SECONDS = 0.25
 _MOST_EXAMPLES = 200
 
 
-async def run_crawl(plan: CrawlOptions, deadline: float | None) -> AsyncGenerator[Event, None]:
+async def run_crawl(
+    plan: CrawlOptions, deadline: float | None, hosts: Hosts | None = None
+) -> AsyncGenerator[Event, None]:
     topic = _model_topic(plan)
     async with AsyncExitStack() as stack:
-        fetcher = await stack.enter_async_context(Fetcher(plan.fetch, plan.named, adaptive=True))
+        fetcher = await stack.enter_async_context(Fetcher(plan.fetch, plan.named, hosts, adaptive=True))
         if plan.cluster:
             from hyperslice.collect.spread import Spread
             from hyperslice.workers.cluster import connect

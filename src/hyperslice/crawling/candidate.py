@@ -20,6 +20,8 @@ class Kind(Enum):
     """A link of a start page that lies outside its exact slice."""
     SUGGESTED = auto()
     """A search engine's result."""
+    RECHECK = auto()
+    """A page of the index that may have changed."""
     GUIDE = auto()
     """A sitemap or the like: it is not parsed as a page, and costs none of the budget if it does not exist."""
     INDEX = auto()

@@ -40,23 +40,27 @@ def validators(headers: Mapping[str, str]) -> dict[str, str]:
     return {asking: headers[name] for name, asking in names.items() if name in headers}
 
 
-def fresh_for(resource: Resource, usual: float = 0) -> float:
-    """For how many more seconds a response that has just arrived may be reused: `usual`, if it does not say."""
-    headers, directives, now = resource.headers, _directives(resource), time.time()
-    date = parse_date(headers.get("date")) or now
+def stated_lifetime(resource: Resource) -> float | None:
+    """For how many seconds from its making the server says that a response is current, if it does."""
+    headers, directives = resource.headers, _directives(resource)
     if "no-cache" in directives:
         return 0
     if "max-age" in directives:
-        lifetime = seconds(directives["max-age"]) or 0
-    elif "expires" in headers:
-        lifetime = (parse_date(headers["expires"]) or 0) - date
-    elif usual and resource.status == 200:
+        return seconds(directives["max-age"]) or 0
+    if "expires" in headers:
+        return (parse_date(headers["expires"]) or 0) - (parse_date(headers.get("date")) or time.time())
+    return None
+
+
+def fresh_for(resource: Resource, usual: float = 0) -> float:
+    """For how many more seconds a response that has just arrived may be reused: `usual`, if it does not say."""
+    headers, now, lifetime = resource.headers, time.time(), stated_lifetime(resource)
+    date = parse_date(headers.get("date")) or now
+    if lifetime is None and usual and resource.status == 200:
         lifetime = usual
-    elif not resource.private:  # no guess on a local server, whose pages the user may be editing
+    elif lifetime is None and not resource.private:  # no guess on a local server, whose pages the user may be editing
         lifetime = min((date - (parse_date(headers.get("last-modified")) or date)) / 10, _LONGEST_GUESS)
-    else:
-        return 0
-    return lifetime - max(seconds(headers.get("age", "")) or 0, now - date)
+    return lifetime - max(seconds(headers.get("age", "")) or 0, now - date) if lifetime else 0
 
 
 def worth_storing(resource: Resource, usual: float = 0) -> bool:

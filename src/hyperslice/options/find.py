@@ -63,6 +63,16 @@ class FindArguments(FetchArguments, total=False):
         bool | None,
         Option("Stop once the answer has settled.", usual="unless --time or --max-pages is given", http=True),
     ]
+    index: Annotated[
+        bool,
+        Option(
+            "Answer from the index where it has a source.",
+            True,
+            cli={"help": "Ignore the index, and search live."},
+            http=True,
+        ),
+    ]
+    offline: Annotated[bool, Option("Make no request: search only the index and local files.", False)]
     site_search: Annotated[
         bool,
         Option(

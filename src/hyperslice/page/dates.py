@@ -1,7 +1,8 @@
 """Dates as pages write them."""
 
 import re
-from datetime import date
+import time
+from datetime import date, datetime
 
 _MONTHS = (
     "jan ene gen",
@@ -47,3 +48,16 @@ def iso_date(text: str) -> str | None:
             if 1000 < day.year < 2200:
                 return day.isoformat()
     return None
+
+
+def timestamp(when: float) -> str:
+    """A time since the epoch, in UTC under ISO 8601."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+
+
+def age_in_words(stamp: str) -> str:
+    """How long ago a `timestamp` was, such as "3 days"."""
+    seconds = time.time() - datetime.fromisoformat(stamp).timestamp()
+    size, unit = next((pair for pair in ((86_400, "day"), (3600, "hour")) if seconds >= pair[0]), (60, "minute"))
+    count = int(seconds // size)
+    return f"{count} {unit}{'s' * (count != 1)}" if count > 0 else "under a minute"

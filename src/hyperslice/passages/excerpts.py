@@ -32,21 +32,27 @@ class Excerpt:
     parts: list[Part]
     unfinished: bool = False
     """It ends inside a list or a table."""
+    joined: tuple[Hit, ...] = ()
+    """Those that follow the best."""
 
     def lines(self) -> Iterator[Part | None]:
-        """Each part, and None for a gap that no part marks."""
-        previous = None
-        for part in self.parts:
-            if previous and part.block > previous.block + 1 and not (previous.rest or part.start):
-                yield None
-            yield (previous := part)
-        if self.unfinished and previous and not previous.rest:
-            yield None
+        return with_gaps(self.parts, unfinished=self.unfinished)
 
     @property
     def text(self) -> str:
         text = "\n".join(marked(part) if part else GAP for part in self.lines())
         return text.replace(f"{GAP}\n{GAP}", GAP)
+
+
+def with_gaps(parts: list[Part], *, unfinished: bool = False) -> Iterator[Part | None]:
+    """Each part, and None for a gap that no part marks."""
+    previous = None
+    for part in parts:
+        if previous and part.block > previous.block + 1 and not (previous.rest or part.start):
+            yield None
+        yield (previous := part)
+    if unfinished and previous and not previous.rest:
+        yield None
 
 
 def marked(part: Part) -> str:
@@ -121,6 +127,7 @@ def _join(earlier: Excerpt, excerpt: Excerpt) -> bool:
     ):
         return False
     earlier.parts += own
+    earlier.joined += (excerpt.best,)
     earlier.unfinished = excerpt.unfinished
     return True
 

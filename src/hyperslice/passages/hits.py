@@ -13,7 +13,7 @@ from hyperslice.passages.question import Question
 from hyperslice.passages.ranker import Features
 from hyperslice.passages.scan import Coverage
 
-_FIRST_WORDS, _OPENING_WORDS = 12, 60
+_FIRST_WORDS, OPENING_WORDS = 12, 60
 
 
 @dataclass(slots=True, eq=False)
@@ -70,7 +70,7 @@ def best_hits(passages: list[Passage], question: Question, cover: Coverage, most
             sections.setdefault(passage.section, Counter()).update(found[i])
         label = marks[passage.term or (passage.headings[-1] if passage.headings else passage.title)]
         above = reduce(or_, [marks[part.text] for part in passage.lead] + [marks[h] for h in passage.headings], label)
-        opens, before = before < _OPENING_WORDS, before + len(tokens[i])
+        opens, before = before < OPENING_WORDS, before + len(tokens[i])
         named = (0 if passage.place else label) | (marks[passage.title] if opens else 0)
         if all_ or (own[i] | named) & question.content:
             score = cover[own[i]] + cover[own[i] | label] + cover[own[i] | above | own[i - 1] | own[i + 1]]

@@ -16,11 +16,11 @@ class Operators:
         self._phrases = {term for term in terms_of(query.wanted) if term.phrase}
         words = (term for term in terms_of(query.wanted) if term.text.isalpha() and not term.phrase)
         self._words = {term: question.own_bits(term.text) for term in words}
-        self._strict = bool(self._phrases or query.excluded or _has_and(query.wanted))
+        self.is_strict = bool(self._phrases or query.excluded or _has_and(query.wanted))
 
     def allowed(self, passages: list[Passage], language: str | None) -> dict[Passage, float]:
         """Those of one page's passages that pass, each with the share of the query's phrases that it holds."""
-        if not self._strict or not passages:
+        if not self.is_strict or not passages:
             return dict.fromkeys(passages, 0.0)
         finder = self._finders[language]
 

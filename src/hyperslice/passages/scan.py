@@ -108,6 +108,14 @@ class Idf:
             for i in range(2 * self._question.size if marks else 0):
                 self._holding[i] += count * (marks >> i & 1)
 
+    def add_counted(self, pages: int, texts: int, prose_size: int, holding: list[int], seen: int) -> None:
+        """Add many pages at once. `holding` is how many of their texts have each bit of marks."""
+        self.pages += pages
+        self.seen |= seen
+        self.prose_size += prose_size
+        self._blocks += texts
+        self._holding = [sum(pair) for pair in zip(self._holding, holding, strict=True)]
+
     def coverage(self, *, unseen: bool) -> "Coverage":
         """`unseen` says whether words that no page has held so far count as part of the question."""
         names, counts = counted_forms(self._question, self._holding)
@@ -147,6 +155,10 @@ class Coverage(dict[int, float]):
     def _words_in(self, marks: int) -> list[tuple[int, float]]:
         size = len(self.shares)
         return [(i, 1 if marks >> (size + i) & 1 else self._like[i]) for i in range(size) if marks >> i & 1]
+
+    def worth(self, marks: int, word: int) -> float:
+        """How far marks count as one of the question's words, from 0 to 1."""
+        return dict(self._words(marks)).get(word, 0)
 
     def of_same_words(self, marks: int) -> float:
         """Counting only words that stand exactly as they were typed."""

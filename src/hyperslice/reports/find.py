@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from hyperslice.page.dates import age_in_words
 from hyperslice.page.render.inline import literal
 from hyperslice.reports.document import render_html
 from hyperslice.reports.read import json_line
@@ -34,7 +35,16 @@ def _count(number: int, noun: str) -> str:
 def summary(result: FindResult) -> str:
     read = sum(page.status == "read" for page in result.pages)
     found = _count(len(result.fragments), "passage")
-    return f"{found} from {_count(read, 'page')} in {result.seconds:.1f} s; {_STOPPED[result.stopped]}."
+    if not result.indexed:
+        return f"{found} from {_count(read, 'page')} in {result.seconds:.1f} s; {_STOPPED[result.stopped]}."
+    kept = [fragment.indexed for fragment in result.fragments if fragment.indexed]
+    oldest = min(kept or filter(None, (source.updated for source in result.indexed)), default=None)
+    index = f"the index of {_count(sum(source.pages for source in result.indexed), 'page')}"
+    index += f", {age_in_words(oldest)} old" if oldest else ""
+    if len(kept) == len(result.fragments):
+        return f"{found} in {result.seconds:.1f} s from {index}."
+    live = len(result.fragments) - len(kept)
+    return f"{found} in {result.seconds:.1f} s: {live} just read, and {len(kept)} from {index}."
 
 
 def _obstacle(result: FindResult) -> str:
@@ -50,7 +60,11 @@ def caution(result: FindResult) -> str | None:
     if result.match == "strong":
         return None
     if not any(page.status == "read" for page in result.pages):
-        return "No page could be read."
+        return (
+            "Nothing in the index answers the question. Try other words."
+            if result.indexed
+            else "No page could be read."
+        )
     more = {"time": " or a longer --time", "max_pages": " or a larger --max-pages"}.get(result.stopped, "")
     return f"Nothing in the pages that were read answers the question. Try other words{more}.{_obstacle(result)}"
 

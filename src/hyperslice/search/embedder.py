@@ -7,6 +7,7 @@ from itertools import islice
 from threading import Lock
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hyperslice.core.threads import start_thread
 from hyperslice.passages.embeddings import Encoder, Tokens, Vector, token_match
@@ -102,8 +103,11 @@ class Embedder:
             if text in self.tokens
         }
 
+    def mean(self, wordings: list[str]) -> NDArray[np.float32]:
+        total: NDArray[np.float32] = np.sum([self.vectors[wording] for wording in wordings], axis=0, dtype=np.float32)
+        return total / np.linalg.norm(total)
+
     def cosines(self, query: list[str], texts: list[str]) -> list[float]:
         """Of embedded texts, to the mean of the query's embedded wordings."""
-        mean = np.sum([self.vectors[wording] for wording in query], axis=0, dtype=np.float32)
         matrix = np.array([self.vectors[text] for text in texts], np.float32)
-        return list(map(float, np.einsum("ij,j", matrix, mean / np.linalg.norm(mean)))) if texts else []
+        return list(map(float, np.einsum("ij,j", matrix, self.mean(query)))) if texts else []

@@ -41,6 +41,7 @@ _WHY = {
     Kind.FRAME: "a frame of its parent",
     Kind.RESERVE: "the start page's reserve",
     Kind.SUGGESTED: "a search engine's result",
+    Kind.RECHECK: "the index's copy may be out of date",
     Kind.GUIDE: "the site's own guide",
 }
 _SAMENESS: dict[Sameness, tuple[ErrorKind, str]] = {
@@ -79,6 +80,7 @@ class Search:
         if options.max_pages == "auto":
             self._queue.frontier.on_local = self._grant_page
         self._strategy: Strategy[Any] | None = None
+        self._answer = Answer()
         self._lock = Lock()
         self._outcomes: list[PageOutcome] = []
         self._quote_noindex = fetcher.options.ignore_robots
@@ -102,35 +104,51 @@ class Search:
     async def run(self, stop: asyncio.Event | None) -> AsyncGenerator[Event, None]:
         watcher = asyncio.create_task((stop or asyncio.Event()).wait())
         watcher.add_done_callback(self._interrupt)
-        finishing: asyncio.Task[FindResult] | None = None
         try:
-            async with aclosing(self._crawl.visits()) as visits:
-                async for visit in visits:
-                    fragments = self._take(visit)
-                    if self._strategy:
-                        self._strategy.settle(visit)
-                    if _was_a_guess(visit):
-                        continue
-                    self._outcomes.append(self._outcome(visit))
-                    for event in (PageVisited(self._outcomes[-1]), *self._news(), *map(FragmentFound, fragments)):
+            for step in self._steps():
+                async with aclosing(step):
+                    async for event in step:
                         yield event
-                    if self._strategy:
-                        await self._strategy.prepare()
-                        if self._may_settle and await self._strategy.is_settled():
-                            self._crawl.stop("certain")
-            finishing = asyncio.create_task(self._finish(self._crawl.stopped or "exhausted"))
-            while not finishing.done():
-                await asyncio.wait([finishing], timeout=_NEWS_SECONDS)
-                for event in self._news():
-                    yield event
             if self._queue.all_filtered:
                 yield Notice("--include or --exclude left no link to follow")
-            yield FindDone(finishing.result())
+            yield FindDone(self._result())
         finally:
-            for task in filter(None, (watcher, finishing)):
-                task.cancel()
+            watcher.cancel()
             if self._strategy:
                 self._strategy.close()
+
+    def _steps(self) -> Iterator[AsyncGenerator[Event, None]]:
+        yield self._visit_all(self._crawl)
+        yield self._settle_answer()
+
+    async def _visit_all(self, crawl: Crawl) -> AsyncGenerator[Event, None]:
+        async with aclosing(crawl.visits()) as visits:
+            async for visit in visits:
+                fragments = self._take(visit)
+                if self._strategy:
+                    self._strategy.settle(visit)
+                if _was_a_guess(visit):
+                    continue
+                self._outcomes.append(self._outcome(visit))
+                for event in (PageVisited(self._outcomes[-1]), *self._news(), *map(FragmentFound, fragments)):
+                    yield event
+                if self._strategy:
+                    await self._strategy.prepare()
+                    if self._may_settle and await self._strategy.is_settled():
+                        crawl.stop("certain")
+
+    async def _settle_answer(self) -> AsyncGenerator[Event, None]:
+        """Rank what has been read, passing on what the strategy says meanwhile."""
+        if self._strategy:
+            finishing = asyncio.create_task(self._strategy.finish())
+            try:
+                while not finishing.done():
+                    await asyncio.wait([finishing], timeout=_NEWS_SECONDS)
+                    for event in self._news():
+                        yield event
+            finally:
+                finishing.cancel()
+            self._answer = finishing.result()
 
     def _interrupt(self, _: object) -> None:
         self._crawl.stop("interrupted")
@@ -182,9 +200,10 @@ class Search:
             why=origin.evidence or _WHY[origin.kind] if self._options.explain else None,
         )
 
-    async def _finish(self, stopped: str) -> FindResult:
-        frontier = self._queue.frontier
-        untried = [start for start in self._starts.linked if not frontier.is_taken(identity(start.url))]
+    def _result(self) -> FindResult:
+        frontier, stopped, answer = self._queue.frontier, self._crawl.stopped or "exhausted", self._answer
+        linked = [start for start in self._starts.linked if start.url not in self._starts.held_back]
+        untried = [start for start in linked if not frontier.is_taken(identity(start.url))]
         if stopped == "max_pages" and self._starts.linked and not frontier:
             stopped = "exhausted"
         for origin in (*self._crawl.unfinished, *untried):
@@ -196,7 +215,6 @@ class Search:
                 self._outcomes.append(
                     PageOutcome(url=origin.url, status="unfinished", depth=origin.depth, parent=origin.parent, why=why)
                 )
-        answer = await self._strategy.finish() if self._strategy else Answer()
         return FindResult(
             query=self._options.query.text,
             fragments=answer.fragments,

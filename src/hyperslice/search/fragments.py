@@ -1,77 +1,73 @@
 """From chosen text to fragments: the link to the spot, the Markdown and the highlights."""
 
-from itertools import groupby
+from collections.abc import Mapping
 
-from hyperslice.page.html.code import code_language
-from hyperslice.page.html.walk import walk
-from hyperslice.page.model import Block, Page
-from hyperslice.page.render.inline import fence_for, literal
+from hyperslice.page.html.walk import tidy, walk
+from hyperslice.page.model import Page
+from hyperslice.page.render.inline import literal
 from hyperslice.page.render.markdown import element_text
+from hyperslice.passages.chunks import Chunk
 from hyperslice.passages.exact import Piece
-from hyperslice.passages.excerpts import Excerpt, marked
+from hyperslice.passages.excerpts import Excerpt
+from hyperslice.passages.passage import Passage
 from hyperslice.passages.question import Question
+from hyperslice.passages.quoting import Quoter, plain_markdown
 from hyperslice.passages.ranker import Features
+from hyperslice.passages.spots import quotable_words, spot_url
 from hyperslice.passages.trimming import GAP
 from hyperslice.search.results import Fragment
-from hyperslice.search.spots import quotable_words, spot_url
 from hyperslice.text.words import count_words
-
-_NEAR_BLOCKS = 10
-_DISTINCT = 25
-
-
-def _excerpt_url(excerpt: Excerpt, page: Page) -> str:
-    passage = excerpt.best.passage
-    first = next(part for part in excerpt.parts if part.block >= passage.parts[0].block)
-    earlier = page.blocks[max(0, first.block - _NEAR_BLOCKS) : first.block]
-    near = page.kind == "pdf" or len(earlier) < _NEAR_BLOCKS or earlier[0].anchor != passage.anchor
-    opening = excerpt.parts[0] if len(first.text) < _DISTINCT else first  # "Yes." may stand anywhere
-    anchor = None if excerpt.best.aside or "#" in page.url else passage.anchor
-    quotable = "" if anchor and near else quotable_words(opening.text, page.blocks[opening.block], page.layout)
-    return spot_url(page.url, anchor, quotable)
 
 
 def from_excerpt(excerpt: Excerpt, page: Page, question: Question, why: Features | None) -> Fragment:
+    quoter = Quoter(page)
+    url = quoter.url(excerpt.best.passage, excerpt.parts, aside=excerpt.best.aside)
+    return _fragment(excerpt, url, quoter.markdown(excerpt.lines()), question, why, None)
+
+
+def from_chunks(
+    excerpt: Excerpt, chunks: Mapping[Passage, Chunk], question: Question, why: Features | None, checked: str
+) -> Fragment:
+    """The index has the Markdown of whole passages. One that was cut to fit is given as its plain text."""
+    first, *others = (chunks[hit.passage] for hit in (excerpt.best, *excerpt.joined))
+    whole = [*first.passage.lead, *first.passage.parts, *(part for other in others for part in other.passage.parts)]
+    if excerpt.parts == whole:
+        markdown = first.markdown + "".join(map(_without_lead, others)) + f"\n\n{literal(GAP)}" * excerpt.unfinished
+    else:
+        markdown = plain_markdown(excerpt.lines())
+    return _fragment(excerpt, first.url, markdown, question, why, checked)
+
+
+def _without_lead(chunk: Chunk) -> str:
+    """As it goes on from the passage before."""
+    passage = chunk.passage
+    if passage.parts[0].kind == "row" and chunk.markdown.startswith("|"):
+        return "\n" + chunk.markdown.split("\n", 2)[-1]
+    return "\n\n" + chunk.markdown.split("\n\n", len(passage.lead))[-1]
+
+
+def _fragment(
+    excerpt: Excerpt, url: str, markdown: str, question: Question, why: Features | None, indexed: str | None
+) -> Fragment:
+    passage = excerpt.best.passage
     return Fragment(
-        url=_excerpt_url(excerpt, page),
-        page=page.url,
-        title=page.title,
-        headings=list(excerpt.best.passage.headings),
+        url=url,
+        page=passage.page,
+        title=passage.title,
+        headings=list(passage.headings),
         text=excerpt.text,
-        markdown=_markdown(excerpt, page),
+        markdown=markdown,
         score=round(excerpt.best.score, 3),
         position=excerpt.parts[0].block,
         highlights=question.highlights(excerpt.text),
         why=why and {name: round(value, 2) for name, value in why.items() if abs(value) >= 0.005},
+        indexed=indexed,
     )
-
-
-def _markdown(excerpt: Excerpt, page: Page) -> str:
-    """Whole blocks keep their markup. One that was cut is given as its plain text."""
-    pieces: list[str | Block] = []
-    lines = list(excerpt.lines())
-    for part, following in zip(lines, [*lines[1:], None], strict=True):
-        if part is None:
-            if not (following and following.kind == "row"):  # a gap would break the table
-                pieces.append(literal(GAP))
-        elif part.text == (block := page.blocks[part.block]).text:
-            pieces.append(block)
-        elif part.kind == "code":
-            fence = fence_for(part.text, 3)
-            pieces.append(f"{fence}{code_language(block.element) or ''}\n{marked(part)}\n{fence}")
-        else:
-            pieces.append(literal(marked(part)))
-    written: list[str] = []
-    for is_block, group in groupby(pieces, lambda piece: isinstance(piece, Block)):
-        run = list(group)
-        blocks = [piece for piece in run if isinstance(piece, Block)]
-        written += [page.renderer.excerpt(blocks).strip("\n")] if is_block else map(str, run)
-    return "\n\n".join(written)
 
 
 def _first_words(piece: Piece) -> str:
     layout = walk(piece.element, xml=piece.page.kind == "xml")
-    return quotable_words(layout.blocks[0].text, layout.blocks[0], layout) if layout.blocks else ""
+    return "".join(quotable_words(block.text, block, layout, tidy(block.element.text)) for block in layout.blocks[:1])
 
 
 def from_piece(piece: Piece, question: Question, score: float) -> Fragment | None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from math import log
 from urllib.parse import unquote
 
+from hyperslice.core.memo import Memo
 from hyperslice.core.urls import address_name, folders_of, identity
 from hyperslice.page.model import Link, Page
 from hyperslice.passages.genres import genre_features
 from hyperslice.passages.passage import is_listing
+from hyperslice.passages.pool import Titled
 from hyperslice.passages.question import Question
 from hyperslice.passages.ranker import Features, Ranker
 from hyperslice.passages.scan import Coverage, Scan
@@ -173,6 +175,7 @@ class LinkScorer:
         self._versions: set[str] = set()
         self._languages = {question.language}
         self.targets: dict[str, Target] = {}
+        self._unlinked = Memo(lambda key: self._new_target(key, key, 0))  # pages of the index
         self.contents_worth = 1.0
         """Of tables of contents and indexes. It falls once the site has said itself where the words are."""
         for url in starts:
@@ -224,13 +227,14 @@ class LinkScorer:
         mentions = Mentions(url, guide=bool(_GUIDE_FILE.search(lower.rstrip("/").rpartition("/")[2])))
         return Target(mentions, depth, self._question.address_marks(re.sub(r"\.\w{3,5}$", "", path)), url_features)
 
-    def page_features(self, page: Page, cover: Coverage) -> Features:
+    def page_features(self, page: Titled, cover: Coverage) -> Features:
         """What its address, and the links that led to it, say of a page's passages."""
-        target = self.targets.get(identity(page.url))
+        key = identity(page.url)
+        target = self.targets.get(key) or (None if isinstance(page, Page) else self._unlinked[key])
         return {
             "links to the page": cover[target.mentions.text | target.address] if target else 0,
             "another version": target.url_features["another version"] if target else 0,
-            **genre_features(self._below_start(identity(page.url))[1], page.title, self._question),
+            **genre_features(self._below_start(key)[1], page.title, self._question),
         }
 
     def features(self, target: Target, cover: Coverage) -> Features:

@@ -40,7 +40,9 @@ class LinkQueue:
     def key(self, url: str, parent: str) -> str | None:
         """The identity of an address that may be followed from a page, else None."""
         if url not in self._keys:
-            self._keys[url] = identity(url) if self.scope.allows(url) else None
+            self._keys[url] = (
+                identity(url) if self.scope.allows(url) and not (self._options.offline and is_web(url)) else None
+            )
         return None if is_web(parent) and not is_web(url) else self._keys[url]
 
     @property
@@ -52,7 +54,7 @@ class LinkQueue:
 
     def judge_sameness(self, origin: Candidate, url: str, looks: Looks) -> Sameness | None:
         """Whether a web page is no page of its own. Its other addresses, where they are known, are not fetched."""
-        if origin.load or origin.kind is Kind.FRAME:
+        if origin.load or origin.kind in (Kind.FRAME, Kind.RECHECK):
             return None
         same, host, other = self._copies.judge(url, origin.parent, looks), authority_of(url), other_slash(url)
         if same == "copy" and self.frontier.is_taken(identity(other)):
@@ -66,7 +68,9 @@ class LinkQueue:
 
     def follows(self, origin: Candidate) -> bool:
         """Whether the links and frames of this page are followed."""
-        return origin.kind is not Kind.STORED and not (origin.kind is Kind.MEMBER and self._whole_folders)
+        return origin.kind not in (Kind.STORED, Kind.RECHECK) and not (
+            origin.kind is Kind.MEMBER and self._whole_folders
+        )
 
     def add_frames(self, page: Page, resource: Resource, origin: Candidate) -> None:
         """A frame is part of its page, so it is fetched at once and at the same depth. Most iframes are adverts."""

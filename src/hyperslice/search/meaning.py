@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -18,6 +18,10 @@ from hyperslice.search.models import has_runtime, load_encoder
 from hyperslice.search.results import ModelDownload
 
 if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+    from hyperslice.passages.embeddings import Vector
     from hyperslice.search.embedder import Embedder
 
 _POLL_SECONDS = 0.005
@@ -40,9 +44,17 @@ class Meaning:
     """
 
     def __init__(
-        self, name: str, question: Question, say: Callable[[Event], None], *, asked: bool, cache: bool
+        self,
+        name: str,
+        question: Question,
+        say: Callable[[Event], None],
+        *,
+        asked: bool,
+        cache: bool,
+        offline: bool = False,
     ) -> None:
         self._name, self._question, self._say, self._asked, self._cache = name, question, say, asked, cache
+        self._offline = offline
         self._embedder: Embedder | None = None
         self._download: Download | None = None
         self._wanted: dict[Lane, list[str]] = {}
@@ -60,6 +72,8 @@ class Meaning:
             if not has_runtime():
                 raise HypersliceError("ONNX Runtime is not installed")
             if (files := local_model(self._name)) is None:
+                if self._offline:
+                    raise HypersliceError("it has not been downloaded, and --offline makes no request")
                 download = Download(self._name)
                 if download.failed_lately() and not self._asked:
                     raise HypersliceError("it could not be downloaded a short while ago; --semantic tries again")
@@ -129,6 +143,21 @@ class Meaning:
         new = [text for text in texts if text not in known and text in embedder.vectors]
         known.update(zip(new, embedder.cosines(self._query, new), strict=True))
         return {text: known[text] for text in texts if text in known}
+
+    async def query_vector(
+        self, probe: str, until: Callable[[], float]
+    ) -> "tuple[NDArray[float32], list[float]] | None":
+        """With the vector of a `probe`, by which the model is known. None if they cannot be had in time."""
+        self.want(Lane.LINKS, [probe])
+        await self.wait(Lane.LINKS, until)
+        if (embedder := self._embedder) is None or embedder.missing([*self._query, probe]):
+            return None
+        return embedder.mean(self._query), embedder.vectors[probe].tolist()
+
+    def adopt(self, vectors: "Mapping[str, Vector]") -> None:
+        """Take vectors that the same model has made before."""
+        if self._embedder:
+            self._embedder.vectors |= vectors
 
     def token_matches(self, texts: list[str]) -> dict[str, float]:
         """Of those that have been embedded as leaders, and perhaps of others."""

@@ -39,6 +39,7 @@ class FindOptions:
     domain_weight: float
     reserve: bool
     site_search: bool
+    offline: bool
     expand: str
     ontology: str | PathLike[str] | None
     semantic: bool | str | None
@@ -66,7 +67,14 @@ class FindOptions:
         """Whether to rank by meaning, if a model can be had."""
         return self.tolerance is None and (self.semantic is None or bool(self.semantic))
 
+    @property
+    def uses_index(self) -> bool:
+        """Exact slices are cut from a page's tree, which the index does not have."""
+        return self.arguments["index"] and self.tolerance is None
+
     def __post_init__(self) -> None:
+        if self.offline and (self.arguments["search"] or self.arguments["engine"]):
+            raise UsageError("--offline makes no request, so it cannot be used with a search engine")
         if self.expand != "none" or self.ontology:
             from hyperslice.lexicon.expand import check_expansion
 

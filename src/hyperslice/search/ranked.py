@@ -3,12 +3,14 @@
 from functools import partial
 from math import inf
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
 from hyperslice.crawling.candidate import Candidate
 from hyperslice.crawling.loop import Visit
 from hyperslice.page.content.template import Templates
+from hyperslice.page.dates import timestamp
 from hyperslice.page.model import Page
 from hyperslice.passages.excerpts import Excerpt, choose_excerpts, fitted
 from hyperslice.passages.features import meaning_features, note_token_matches
@@ -20,7 +22,8 @@ from hyperslice.passages.scan import Idf, scan_page
 from hyperslice.passages.verdict import Match, judge, verdict_features
 from hyperslice.search.answer_sentence import mark_answers
 from hyperslice.search.best_links import BestLinks
-from hyperslice.search.fragments import from_excerpt
+from hyperslice.search.coverage import Covered
+from hyperslice.search.fragments import from_chunks, from_excerpt
 from hyperslice.search.link_features import Mentions
 from hyperslice.search.meaning import Lane, Meaning
 from hyperslice.search.models import model_name
@@ -29,10 +32,15 @@ from hyperslice.search.results import Fragment, RankedBy
 from hyperslice.search.strategy import Answer, Setting
 from hyperslice.text.terms import primary_language
 
+if TYPE_CHECKING:
+    from hyperslice.search.recall import Recalled
+
 DEPTH = 250
 """How many of the best passages by words are embedded."""
 COMPARED = 40
 """How many of the best by words and meaning are then compared with the question token by token."""
+COMPARED_IN_INDEX = 12
+"""The index does not keep tokens, so each of these has to be embedded again."""
 _LEADERS = 20
 _RESCORED = 700
 _LEAST_JUDGED = 8  # with fewer cosines than this, the ranking is by words
@@ -44,21 +52,47 @@ _Digest = tuple[PageHits, dict[str, Mentions]]
 
 
 class RankedStrategy:
-    def __init__(self, setting: Setting, language: str, page_language: str | None) -> None:
+    def __init__(
+        self, setting: Setting, language: str, page_language: str | None, index_model: str | None = None
+    ) -> None:
         self._setting, self._options, self._clock = setting, (options := setting.options), setting.clock
         related = None if options.expand == "none" else partial(related_words, options, language, setting.say)
         self.question = Question(options.query, language, related)
         self.idf = Idf(self.question)
         self.meaning: Meaning | None = None
         if options.by_meaning:
-            name = model_name(options.semantic, language, primary_language(page_language))
+            name = model_name(
+                options.semantic if isinstance(options.semantic, str) else index_model,
+                language,
+                primary_language(page_language),
+            )
+            name = name if name != "english" or isinstance(options.semantic, str) else model_name(None, language)
             cache = setting.fetcher.options.cache
-            self.meaning = Meaning(name, self.question, setting.say, asked=bool(options.semantic), cache=cache)
+            self.meaning = Meaning(
+                name, self.question, setting.say, asked=bool(options.semantic), cache=cache, offline=options.offline
+            )
         self.links = BestLinks(setting, self.question, self.idf, self.meaning)
         self.pool = PassagePool(self.question, self.idf, self.links.scorer.page_features, options.max_words)
         self._templates, self._templates_lock = Templates(), Lock()
+        self.recalled: Recalled | None = None
         self._announced: list[float] = []
+        self._recalled_pages = 0
         self._announced_texts: set[str] = set()
+
+    async def recall(self, covered: Covered) -> None:
+        """Take in the index's best passages. Their words are looked up while the model loads."""
+        from hyperslice.passages.quantising import PROBE
+        from hyperslice.search.recall import Recall
+
+        recall, vectors, clock = await in_thread(Recall, covered, self.question, self.idf), None, self._clock
+        if meaning := self.meaning:
+            meaning.respell(self.idf.seen)
+            vectors = await meaning.query_vector(PROBE, lambda: 0 if meaning.downloading else clock.crawl_until)
+        for found in await in_thread(recall.gather, self.pool, *(vectors or (None, []))):
+            self.pool.add(found)
+        self.recalled, self._recalled_pages = recall.recalled, self.idf.pages
+        if meaning:
+            meaning.adopt(self.recalled.vectors)
 
     def digest(self, page: Page) -> _Digest:
         with self._templates_lock:
@@ -80,7 +114,7 @@ class RankedStrategy:
         if self.meaning:
             self.meaning.respell(self.idf.seen)
             self.meaning.report()
-        fragments = self._announce(found) if quote else []
+        fragments = self._announce(found) if quote and page.url in self.pool.pages else []
         self.links.add(page, resource, origin, found.scan, mentions)
         return fragments
 
@@ -105,18 +139,22 @@ class RankedStrategy:
                 self._announced_texts.add(hit.passage.text)
                 hit.features, hit.score = hit.by_words, hit.word_score
                 if excerpt := fitted(hit, self.question, whole, self._options.max_words or 10**9):
-                    fragments.append(self._fragment(excerpt, found.page, "words"))
+                    fragments.append(self._fragment(excerpt, "words"))
         return fragments
 
-    def _fragment(self, excerpt: Excerpt, page: Page, model: str) -> Fragment:
+    def _fragment(self, excerpt: Excerpt, model: str) -> Fragment:
         why = self._ranker(model).explain(excerpt.best.features) if self._options.explain else None
-        return from_excerpt(excerpt, page, self.question, why)
+        if isinstance(page := self.pool.pages[excerpt.best.passage.page].page, Page):
+            return from_excerpt(excerpt, page, self.question, why)
+        assert self.recalled
+        checked = timestamp(self.recalled.pages[page.url].checked)
+        return from_chunks(excerpt, self.recalled.chunks, self.question, why, checked)
 
     def _ranker(self, model: str) -> Ranker:
         return Ranker(f"passages by {model}", self.question.length)
 
     async def is_settled(self) -> bool:
-        if self.idf.pages <= _PATIENCE["strong"] or not (leaders := self.pool.best(_LEADERS)):
+        if self.idf.pages - self._recalled_pages <= _PATIENCE["strong"] or not (leaders := self.pool.best(_LEADERS)):
             return False
         if self.meaning and self._setting.repeatable:
             self.meaning.want(Lane.LEADERS, [hit.in_context for hit in leaders])
@@ -159,7 +197,7 @@ class RankedStrategy:
 
     async def finish(self) -> Answer:
         self.pool.rescore(_RESCORED, unseen=bool(self.meaning and self.meaning.possible))
-        best = self.pool.best(DEPTH)
+        best = list(dict.fromkeys([*self.pool.best(DEPTH), *self.pool.from_index()]))
         best += [hit for kept in self.pool.pages.values() for hit in kept.hits if hit.aside and hit not in best][
             :_LEADERS
         ]
@@ -178,16 +216,13 @@ class RankedStrategy:
             return Answer(ranked_by=ranked_by)
         if all(excerpt.best.passage.is_link for excerpt in excerpts):  # a link's label answers nothing
             match, strength = "weak", min(strength, 0.3)
-        pages = [self.pool.pages[excerpt.best.passage.page].page for excerpt in excerpts]
-        fragments = await in_thread(
-            lambda: [self._fragment(*pair, model) for pair in zip(excerpts, pages, strict=True)]
-        )
+        fragments = await in_thread(lambda: [self._fragment(excerpt, model) for excerpt in excerpts])
         meaning = None if model == "words" else self.meaning
         fragments = await mark_answers(fragments, self.question, cover, meaning, lambda: self._clock.rank_until)
         return Answer(fragments, match, strength, ranked_by)
 
     async def _compare_leaders(self, meaning: Meaning, ranked: list[Hit], model: str) -> list[Hit]:
-        leaders = ranked[:COMPARED]
+        leaders = ranked[: COMPARED if self.idf.pages > self._recalled_pages else COMPARED_IN_INDEX]
         meaning.want(Lane.LEADERS, texts := [hit.in_context for hit in leaders])
         await meaning.wait(Lane.LEADERS, lambda: self._clock.rank_until)
         matches = meaning.token_matches(texts)

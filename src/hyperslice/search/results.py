@@ -6,7 +6,8 @@ The HTTP API's schemas come from these, and the text in an `Annotated` is the fi
 from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
-from hyperslice.core.events import Event
+from hyperslice.core.events import Event, Remark
+from hyperslice.store.index_reader import IndexedSource
 
 RankedBy = Literal["meaning", "words"]
 _ENDINGS = ["exhausted", "max_pages", "time", "certain", "interrupted"]
@@ -29,6 +30,9 @@ class Fragment:
         tuple[int, int] | None, "For the first few: where the sentence that answers best begins and ends in `text`."
     ] = None
     why: Annotated[dict[str, float] | None, "Under `explain`: what each kind of evidence added to the score."] = None
+    indexed: Annotated[
+        str | None, "If it comes from the index: when its page was last known to be current, in UTC."
+    ] = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +62,9 @@ class FindResult:
     stopped: Annotated[str, "Why the search ended.", {"enum": _ENDINGS}] = "exhausted"
     pages: list[PageOutcome] = field(default_factory=list)
     seconds: float = 0.0
+    indexed: Annotated[list[IndexedSource], "The sources of the index that were searched."] = field(
+        default_factory=list
+    )
 
     @property
     def failed_sources(self) -> list[PageOutcome]:
@@ -95,6 +102,11 @@ class FindDone(Event):
 
     def to_dict(self) -> dict[str, Any]:
         return {"event": self.event, **self.result.to_dict()}
+
+
+@dataclass(frozen=True, slots=True)
+class IndexHint(Remark):
+    """That the site is worth keeping in the index."""
 
 
 @dataclass(frozen=True, slots=True)

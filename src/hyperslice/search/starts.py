@@ -1,8 +1,9 @@
 """The sources that the user named, as the start of a crawl."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from hyperslice.core.errors import SourceError
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
 from hyperslice.core.urls import is_web
@@ -22,13 +23,15 @@ class Starts:
     """The web addresses with any logins in them, for the fetcher."""
     all_linked: bool = True
     """There is no folder or archive, which would be read whole."""
+    held_back: set[str] = field(default_factory=set)
+    """Those of the `linked` that are fetched only if the index has no answer."""
 
 
 def _candidate(source: Source, kind: Kind) -> Candidate:
     return Candidate(source.url, kind, load=None if source.is_remote else source.load)
 
 
-def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
+def gather_starts(sources: list[SourceLike], options: FetchOptions, *, offline: bool = False) -> Starts:
     """Archives are left unread, since they may be larger than memory."""
     linked: list[Candidate] = []
     members: list[Candidate] = []
@@ -39,6 +42,10 @@ def gather_starts(sources: list[SourceLike], options: FetchOptions) -> Starts:
             if isinstance(source.content, Resource) and not isinstance(named, Resource):
                 archives.append((source, expanded))
                 break
+            if offline and source.is_remote:
+                error = SourceError("missing", "it is not in the index, and --offline makes no request", source.url)
+                linked.append(_candidate(replace(source, content=error), Kind.NAMED))
+                continue
             alone = source.path is None or (not isinstance(named, Resource | Source) and _is_file(source, named))
             (linked if alone else members).append(_candidate(source, Kind.NAMED if alone else Kind.MEMBER))
             given += [source.named_url] if is_web(source.url) else []
@@ -65,7 +72,8 @@ class FindFrontier(MemoryFrontier):
         """Called for each page of a folder or an archive that is given out."""
         self.is_futile: Callable[[Candidate], bool] = lambda _: False
         for candidate in starts.linked:
-            self.add(candidate, Tier.NAMED)
+            if candidate.url not in starts.held_back:
+                self.add(candidate, Tier.NAMED)
 
     def pop(self, ready: Callable[[str], bool]) -> Candidate | None:
         best = self.best(ready)

@@ -13,7 +13,7 @@ from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
 from hyperslice.fetch.limits import check_size
 
-_PAGE_NAME = re.compile(r"\.([sx]?html?|xml|pdf|txt|md|markdown)(\.gz)?$", re.IGNORECASE)
+_PAGE_NAME = re.compile(r"\.([sx]?html?|xml|pdf|txt|mdx?|markdown)(\.gz)?$", re.IGNORECASE)
 _WARC_NAME = re.compile(r"\.(warc|wet)(\.gz|\.zst|\.lz4)?(\.open)?$", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(r"^(robots\.txt|sitemap.*\.xml(\.gz)?)$|\.(css|m?js|json|map|svg|png|jpe?g|gif|woff2?)$", re.I)
 _HTML_START = re.compile(rb"<(!doctype\s+html|html|head|title|body)[\s>]", re.IGNORECASE)

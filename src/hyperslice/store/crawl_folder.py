@@ -19,9 +19,11 @@ from urllib.parse import quote
 
 from hyperslice.core.errors import StorageError
 from hyperslice.core.resource import Resource
+from hyperslice.page.dates import timestamp
 from hyperslice.store.crawl_outputs import ends_in_own_tail, holds_only, json_line, set_aside
 from hyperslice.store.files import check_version
 from hyperslice.store.journal import Journal
+from hyperslice.store.locks import exclusive
 from hyperslice.store.warc import warc_header, warc_records
 
 if sys.version_info >= (3, 14):
@@ -87,7 +89,18 @@ def is_crawl_folder(path: str | PathLike[str]) -> bool:
 def stored_resources(path: str | PathLike[str]) -> Iterator[Resource]:
     """The pages that a crawl kept, in the order of their first fetch. The crawl may still be running."""
     with reading(Path(path)) as database:
-        yield from (resource for resource, _ in _resources(database))
+        yield from (resource for resource, _ in resources_where(database))
+
+
+def stored_entries(database: sqlite3.Connection, *, after: int) -> list[tuple[int, Entry]]:
+    """The pages that were read, with their ids."""
+    rows = database.execute(f"SELECT id, {_ENTRY} FROM pages WHERE id > ? AND error IS NULL ORDER BY id", (after,))
+    return [(number, Entry(*fields)) for number, *fields in rows]
+
+
+def stored_fact(database: sqlite3.Connection, name: str, default: Any = None) -> Any:
+    row = database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return json.loads(row[0]) if row else default
 
 
 @contextmanager
@@ -129,7 +142,7 @@ def _is_set_up(database: sqlite3.Connection, path: Path) -> bool:
     return bool(version)
 
 
-def _resources(
+def resources_where(
     database: sqlite3.Connection, where: str = "error IS NULL", *values: object
 ) -> Iterator[tuple[Resource, Entry]]:
     """One short query a page, so that a slow reader never holds a lock."""
@@ -156,7 +169,7 @@ class CrawlFolder:
             self._refuse_outputs(f"no {DATABASE}")
         with storage_errors(path), ExitStack() as stack:
             path.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(self._lock())
+            stack.enter_context(exclusive(path / "crawl.lock", f"{path} is in use by another crawl"))
             has_log = (path / f"{DATABASE}-wal").exists()
             self.database = stack.enter_context(closing(sqlite3.connect(path / DATABASE, check_same_thread=False)))
             if is_set_up := _is_set_up(self.database, path):
@@ -200,18 +213,6 @@ class CrawlFolder:
             f"It is left alone; move it away, and it is written again from {DATABASE}"
         )
 
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        """SQLite's lock on an empty database works on every system, and ends with the process however that ends."""
-        with closing(sqlite3.connect(self.path / "crawl.lock", timeout=0.2, check_same_thread=False)) as lock:
-            try:
-                lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                raise StorageError(f"{self.path} is in use by another crawl") from None
-            yield
-
     def __enter__(self) -> Self:
         return self
 
@@ -222,8 +223,7 @@ class CrawlFolder:
             self.database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
 
     def fact(self, name: str, default: Any = None) -> Any:
-        row = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else default
+        return stored_fact(self.database, name, default)
 
     def set_fact(self, name: str, value: Any) -> None:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
@@ -249,7 +249,7 @@ class CrawlFolder:
         return dict(json.loads(row[0])) if row else {}
 
     def resources(self, host: str) -> Iterator[Resource]:
-        return (resource for resource, _ in _resources(self.database, "host = ? AND error IS NULL", host))
+        return (resource for resource, _ in resources_where(self.database, "host = ? AND error IS NULL", host))
 
     def has_pages(self, host: str, count: int) -> bool:
         query = "SELECT 1 FROM pages WHERE host = ? AND error IS NULL LIMIT 1 OFFSET ?"
@@ -257,7 +257,7 @@ class CrawlFolder:
 
     def unwritten(self, host: str) -> Iterator[tuple[Resource, Entry]]:
         """The pages that were stored without a record."""
-        return _resources(self.database, "host = ? AND record IS NULL", host)
+        return resources_where(self.database, "host = ? AND record IS NULL", host)
 
     def unwritten_hosts(self) -> list[str]:
         query = "SELECT DISTINCT host FROM contents JOIN pages ON page = id WHERE record IS NULL"
@@ -326,7 +326,7 @@ class CrawlFolder:
     def _contents(self, name: str) -> Iterator[bytes]:
         if name == WARC:
             yield warc_header()
-            yield from (warc_records(page, entry.fetched) for page, entry in _resources(self.database, "TRUE"))
+            yield from (warc_records(page, entry.fetched) for page, entry in resources_where(self.database, "TRUE"))
         elif name == CHANGES:
             rows = self.database.execute("SELECT round, url, change, time FROM changes ORDER BY id")
             yield from (_change_line(*row) for row in rows)
@@ -336,5 +336,4 @@ class CrawlFolder:
 
 
 def _change_line(round_number: int, url: str, change: str, when: float) -> bytes:
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
-    return json_line({"url": url, "change": change, "refresh": round_number, "time": stamp})
+    return json_line({"url": url, "change": change, "refresh": round_number, "time": timestamp(when)})

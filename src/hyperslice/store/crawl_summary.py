@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hyperslice.store.crawl_folder import reading
+from hyperslice.store.crawl_folder import reading, stored_fact
 
 BEST_KNOWN = 100
 _CURVE_POINTS = 200
@@ -96,3 +96,9 @@ def _groups(database: sqlite3.Connection, table: str, column: str, detail: str =
     examples = f"SELECT url, {detail} FROM {table} WHERE {column} = ? LIMIT {_EXAMPLES}"
     rows = database.execute(counted).fetchall()
     return [UrlGroup(name, count, database.execute(examples, (name,)).fetchall()) for name, count in rows]
+
+
+def failed_in_refresh(database: sqlite3.Connection) -> list[str]:
+    """The addresses of the stored pages that the latest refresh could not confirm."""
+    query = "SELECT url FROM changes WHERE change = 'failed' AND round = ?"
+    return [url for (url,) in database.execute(query, (stored_fact(database, "round"),))]

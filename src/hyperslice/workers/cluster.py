@@ -107,7 +107,7 @@ async def connect(address: str, *, local_workers: int | None = None) -> AsyncIte
         if address == "local":
             from hyperslice.workers.local_cluster import local_cluster
 
-            expected = local_workers or _cores()
+            expected = local_workers or cores()
             target = await stack.enter_async_context(local_cluster(expected))
         client = distributed.Client(target, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)
         try:
@@ -120,7 +120,7 @@ async def connect(address: str, *, local_workers: int | None = None) -> AsyncIte
         yield cluster
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

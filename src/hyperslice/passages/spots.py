@@ -19,14 +19,14 @@ def spot_url(url: str, anchor: str | None, quotable: str = "") -> str:
     return f"{url}#{name}" if name else url
 
 
-def quotable_words(text: str, block: Block, layout: Layout) -> str:
-    """Some of the first words of a block's `text`, that a browser finds as they stand.
+def quotable_words(text: str, block: Block, layout: Layout, written: str) -> str:
+    """Some of the first words of a block's `text`, that a browser finds as they stand in its element's `written` text.
 
     It finds none across a line break, nor what we write for a quotation, a superscript or a formula.
     """
     words = text.replace(GAP, "\n").strip().partition("\n")[0].partition(" | ")[0].split()[:_SEARCHED]
     lines = "\n".join(map(tidy, "".join(layout.pieces[block.first_piece : block.end_piece]).split(LINE_BREAK)))
-    written, best = tidy(block.element.text), ""
+    best = ""
     for start in range(len(words)):
         for end in range(min(len(words), start + _QUOTED), start + len(best.split()), -1):
             if len(run := " ".join(words[start:end])) <= _LONGEST and run in lines and run in written:

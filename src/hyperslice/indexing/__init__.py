@@ -1,0 +1,1 @@
+"""Reading whole sources into the index, and keeping them current."""
