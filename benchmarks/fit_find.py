@@ -35,6 +35,7 @@ LITTLE = "little was read"
 BY_MEANING = ("best meaning", "meaning of the first", "word by word")
 # Labelled questions cannot teach these: a table of contents is never the answer, and the sites have one version each.
 FIXED_FOR_PASSAGES = {
+    "a scarce word": (6, 0),
     "phrase": (6, 8),
     "long": (-0.35, -0.35),  # a long passage holds the answer more often, but takes the room of two
     "another version": (-4, -5),

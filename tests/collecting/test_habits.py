@@ -167,3 +167,15 @@ def test_components_in_markdown(tmp_path):
         "**[Prices](/prices)**",
         "import duties apply.",
     ]
+
+
+def test_a_notice_at_every_address_replaces_not_even_the_first_page(serve, collect, records):
+    site = serve({"/": page("/kiln"), "/kiln": kiln()})
+    collect(site.url)
+    before, routes = records(), dict(site.routes)
+    site.routes |= dict.fromkeys(routes, page(title="Maintenance", text="Back soon."))
+    collect(site.url, refresh=True)
+    assert records() == before
+    site.routes |= routes | {"/": page("/kiln", title="Renamed", text="We have a new name.")}
+    assert collect(site.url, refresh=True).changes == {"changed": 1}
+    assert records()["/"]["title"] == "Renamed"

@@ -50,11 +50,11 @@ def test_a_refresh_during_an_outage_keeps_every_page_and_says_why(serve, collect
     assert texts(records) == before
 
 
-def test_one_notice_at_every_address_replaces_one_page_at_most(serve, collect, records):
+def test_one_notice_at_every_address_replaces_no_page(serve, collect, records):
     site = serve(tree(12))
     collect(site.url)
     site.routes = {"*": NOTICE} | NO_GUIDES
-    assert collect(site.url, refresh=True).changes == {"changed": 1, "failed": 11}
+    assert collect(site.url, refresh=True).changes == {"failed": 12}
     assert sum("maintenance" in text for text in texts(records).values()) == 1
 
 

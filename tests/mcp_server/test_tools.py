@@ -99,9 +99,10 @@ def session(tmp_path_factory, disk):
 
 def test_each_tool_is_described_for_a_model(session, disk):
     tools = {tool.name: tool for tool in session.portal.call(session.client.list_tools).tools}
-    assert list(tools) == ["find", "read", "inspect", "rank"]
-    assert tools["find"].input_schema["required"] == ["query", "url"]
-    for tool in tools.values():
+    assert list(tools) == ["find", "read", "inspect", "rank", "index_add", "index_list"]
+    assert tools["find"].input_schema["required"] == ["query"]
+    assert not tools["index_add"].annotations.read_only_hint
+    for tool in list(tools.values())[:4]:
         assert "Use it" in tool.description and str(disk / "manual") in tool.description
         assert tool.annotations.read_only_hint and tool.output_schema["properties"]
         assert all(argument["description"] for argument in tool.input_schema["properties"].values())
@@ -244,3 +245,26 @@ def test_private_addresses_and_files_are_refused_by_default(home, serve, disk):
 def test_a_missing_folder_is_one_line(run, tmp_path):
     done = run("mcp", "--allow-folder", tmp_path / "nowhere", input="")
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.endswith("nowhere is not a folder\n")
+
+
+def test_a_site_is_kept_with_progress_and_then_answers_by_itself(tmp_path, serve, disk):
+    site = serve(TOWN)
+    with started(tmp_path, "--allow-private", "--allow-folder", str(disk / "manual")) as session:
+        assert "Give `url`" in session.error("find", query="last ferry")
+        assert "only websites" in session.error("index_add", url=str(disk / "manual"))
+        assert "404" in session.error("index_add", url=site.url + "nowhere/")
+        kept, text = session.call("index_add", url=site.url)
+        assert ([(one["source"], one["pages"]) for one in kept["sources"]], bool(session.progress)) == (
+            [(site.url, 3)],
+            True,
+        )
+        site.log.clear()
+        found, text = session.call("find", query="when does the last ferry leave")
+        assert ("21:40" in text, "From a kept copy" in text, bool(found["fragments"][0]["indexed"])) == (True,) * 3
+        assert site.paths == []
+    with started(tmp_path) as session:
+        assert session.call("index_list")[0]["sources"] == []
+        assert "21:40" not in session.error("find", query="last ferry") + session.error(
+            "find", query="last ferry", url=site.url
+        )
+        assert "cannot be kept from here" in session.error("index_add", url=site.url)

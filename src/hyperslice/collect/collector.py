@@ -64,6 +64,7 @@ class Collector:
         self.reader: Reader | None = None
         """None until the first page has shown which language the topic is in."""
         self._notices: list[str] = []
+        self._postponed: set[str] = set()
         self._open: dict[str, StoredLink] = {}
         self._busy = Counter[str]()
         self._uncommitted, self._committed_at = 0, time.monotonic()
@@ -203,11 +204,14 @@ class Collector:
             self._doubts.drop(link.key)
             self.frontier.set_state(link, "done")
             self._note_start(link, resource)
-        else:
-            if self.links.traps.key(resource.url) != link.key and resource.url != link.url:
-                self._pass_over(link, None, resource.url, temporary=visit.temporary)
-                link = self.frontier.arrive(link, resource.url)
+        elif self.links.traps.key(resource.url) == link.key or resource.url == link.url:
             self._take_in(link, resource, visit.page, visit.digest)
+        else:
+            self._pass_over(link, None, resource.url, temporary=visit.temporary)
+            # A start that was a page and now redirects for a while must not widen the scope by a maintenance page.
+            is_detour = visit.temporary and link.parent is None and self.refreshing and self._folder.entry(link.key)
+            if not is_detour or self._doubts.has_lasted(link.key):
+                self._take_in(self.frontier.arrive(link, resource.url), resource, visit.page, visit.digest)
         self._uncommitted += 1
         if self._uncommitted >= _COMMIT_PAGES or time.monotonic() - self._committed_at > _COMMIT_SECONDS:
             self.commit()
@@ -238,8 +242,8 @@ class Collector:
             self._pass_over(link, same, temporary=stored)
         elif (same and not stored) or (changed and self.links.traps.is_copy(resource.url, twins)):
             self._pass_over(link, _SKIPS["duplicate"])
-        elif changed and stored and twins and self._is_stopgap(link, fingerprint):
-            self.frontier.set_state(link, "done")
+        elif changed and old and stored and self._is_stopgap(link, old, reading, twins):
+            pass
         else:
             self._doubts.drop(link.key)
             verdict = reading.verdict
@@ -253,10 +257,24 @@ class Collector:
         if same != "not found":
             self._follow(self.reader.order, link, resource, reading, revisited=old is not None)
 
-    def _is_stopgap(self, link: StoredLink, fingerprint: str) -> bool:
-        """Whether new text that another page has too may be a passing notice, which a site shows at every address."""
-        self._doubts.note(link.key, self.refreshing, target=fingerprint, temporary=True)
-        return not self._doubts.has_lasted(link.key)
+    def _is_stopgap(self, link: StoredLink, old: Entry, reading: PageReading, twins: list[str]) -> bool:
+        """Whether a page's new text may be a passing notice, which a site shows at every address. If so, it is settled.
+
+        The first page to show a notice has no twin yet. So a short one with a new title waits until the others are in.
+        """
+        looks = reading.looks
+        is_suspect = looks.is_short and reading.title != old.title
+        if not (twins or is_suspect):
+            return False
+        self._doubts.note(link.key, self.refreshing, target=looks.content, temporary=True)
+        if twins or self._doubts.is_shared(looks.content):
+            self.frontier.set_state(link, "done")
+            return not self._doubts.has_lasted(link.key)
+        if link.key in self._postponed or not (self.frontier.waiting or self._open):
+            return False
+        self._postponed.add(link.key)
+        self.frontier.put(replace(link, state="waiting", priority=-FIRST), link)
+        return True
 
     def _follow(
         self, order: LinkOrder, link: StoredLink, resource: Resource, reading: PageReading, revisited: bool

@@ -60,6 +60,11 @@ class Doubts:
         query = "SELECT 1 FROM doubts WHERE key = ? AND since < ?"
         return self._database.execute(query, (key, self._long_ago())).fetchone() is not None
 
+    def is_shared(self, target: str) -> bool:
+        """Whether several pages are said to be this one."""
+        query = "SELECT 1 FROM doubts WHERE target = ? LIMIT 1 OFFSET 1"
+        return self._database.execute(query, (target,)).fetchone() is not None
+
     def worth_retrying(self) -> str:
         """A query for the keys of links that never gave a page, and whose redirect may have been an outage."""
         return f"SELECT key FROM doubts WHERE key NOT IN {_STORED} AND (temporary OR target NOT IN {_STORED})"

@@ -31,6 +31,7 @@ class Looks(NamedTuple):
     """A hash of all its text."""
     canonical: str | None
     has_text: bool
+    is_short: bool
     says_not_found: bool
 
 
@@ -42,12 +43,12 @@ def looks_of(page: Page) -> Looks:
     text = page.text()
     headings = [block.text for block in page.blocks if block.level and block.dropped in (None, "title")]
     says_not_found = (
-        len(text) < _LONGEST_NOTICE
+        (is_short := len(text) < _LONGEST_NOTICE)
         and any(_NOT_FOUND.match(label[:100]) for label in (re.split(" [|—–·] ", page.title)[0], *headings[:1]))
         and not _NAMES_THE_ERROR.search(page.url.split("/", 3)[-1])  # a manual may describe it
     )
     whole = _hash("\n".join([page.title, *(block.text for block in page.blocks)]))
-    return Looks(_hash(text), whole, next(iter(page.related("canonical")), None), bool(text), says_not_found)
+    return Looks(_hash(text), whole, next(iter(page.related("canonical")), None), bool(text), is_short, says_not_found)
 
 
 def _place(url: str) -> str:

@@ -106,7 +106,7 @@ class SourceRun:
         elif record["url"] == url:  # and not another file, to which it refreshes
             rows = record["rows"]
             page = replace(page, title=record["title"], language=record["language"], words=record["words"])
-        if (change := await self._writing.call(self._index.put, page, rows)) and (rows or change == "changed"):
+        if (change := await self._writing.call(self._index.put, page, rows)) and (page.words or change == "changed"):
             self.changes[change] += 1
 
     async def _finish(

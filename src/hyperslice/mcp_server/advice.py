@@ -39,6 +39,8 @@ def search_advice(result: FindResult) -> str | None:
         step = f"The search ended at its `{result.stopped}` limit: raise that, or start from a page nearer the topic."
     elif result.stopped == "certain":
         step = "More pages brought nothing better: give a larger `max_pages` to read on, or start from another page."
+    elif result.indexed:
+        step = "All of the kept copy was searched: try another site."
     else:
         step = "Every page in reach was read: start from another page, or widen `scope`."
     return f"{verdict} {step} It also helps to ask in the words that the site would use."

@@ -24,6 +24,7 @@ class FoundPassage(BaseModel):
     headings: list[str]
     text: str = Field(description="Verbatim; a gap is marked […].")
     score: float
+    indexed: str | None = Field(None, description="If it is from a kept copy: when that was last checked.")
     markdown: str = Field("", exclude=True)
 
 
@@ -36,10 +37,26 @@ class Found(ToolResult):
 
     def as_markdown(self) -> str:
         parts = [f"Match: {self.match}. Passages: {len(self.fragments)}. Pages read: {self.pages_read}."]
+        if kept := [passage.indexed for passage in self.fragments if passage.indexed]:
+            parts[0] += f" From a kept copy, checked {min(kept)}: {len(kept)}."
         for number, passage in enumerate(self.fragments, 1):
             trail = " > ".join(dict.fromkeys(filter(None, [passage.title, *passage.headings])))
             parts += [f"## {number}. {escape(trail)}\n<{passage.url}>", passage.markdown.strip()]
         return "\n\n".join(parts)
+
+
+class KeptSite(BaseModel):
+    source: str
+    pages: int
+    passages: int
+    embedded: int
+    bytes: int
+    updated: str | None
+    complete: bool
+
+
+class KeptSites(ToolResult):
+    sources: list[KeptSite]
 
 
 class OutlineEntry(BaseModel):

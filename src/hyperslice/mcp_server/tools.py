@@ -1,4 +1,4 @@
-"""The four tools. Their docstrings and the descriptions of their arguments are what the model reads.
+"""The tools that read. Their docstrings and the descriptions of their arguments are what the model reads.
 
 A tool's `**options` are those that its command offers to MCP; `server.py` adds them to its arguments.
 """
@@ -16,6 +16,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from hyperslice.api.find import afind
+from hyperslice.api.index_list import listing
 from hyperslice.api.inspect import ainspect
 from hyperslice.api.rank import arank
 from hyperslice.core.errors import UsageError
@@ -35,7 +36,7 @@ from hyperslice.measure.ordering import PROFILE, value_of
 from hyperslice.options.find import MAX_PAGES, MOST_MCP_WORDS, TIME
 from hyperslice.options.pages import MOST_MCP_RANKED
 from hyperslice.reports.measures_text import page_markdown, ranking_markdown
-from hyperslice.search.results import FindDone, FindResult, PageVisited
+from hyperslice.search.results import FindDone, FindResult, IndexHint, PageVisited
 from hyperslice.sources.named import Source
 from hyperslice.workers.batch import map_pages
 
@@ -47,15 +48,20 @@ Records = list[dict[str, Any]]
 
 
 class Tools:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, hosts: Hosts) -> None:
         self._access = access
-        self._shared: dict[str, Any] = {"fetch": access.fetch, "hosts": Hosts()}  # calls share each host's limit
+        self._shared: dict[str, Any] = {"fetch": access.fetch, "hosts": hosts}
 
     async def find(
         self,
         query: Annotated[str, Field(description='A question or key words. "Phrases", AND, OR and NOT work too.')],
-        url: Annotated[str, Field(description="Where to start: best the contents page of the relevant manual.")],
         call: Call,
+        url: Annotated[
+            str | None,
+            Field(
+                description="Where to start: best the contents page of the relevant manual. Without it, all kept sites."
+            ),
+        ] = None,
         **options: Any,
     ) -> Annotated[CallToolResult, Found]:
         """Ask a website a question and get the passages that answer it, verbatim, each with a link to cite.
@@ -68,8 +74,10 @@ class Tools:
         notes: list[str] = []
         result, visited = FindResult(query=query), 0
         with tool_errors():
-            sources = await self._sources([url], _MOST_LOCAL_PAGES, notes)
-            if isinstance(sources[0], Source):  # local pages: all of them, and none that they link to
+            sources = await self._sources([] if url is None else [url], _MOST_LOCAL_PAGES, notes)
+            if not sources and not (await in_thread(listing, self._access.fetch))[0]:
+                raise UsageError("no site is kept, so there is nothing to search. Give `url`")
+            if sources and isinstance(sources[0], Source):  # local pages: all of them, and none that they link to
                 options |= {"max_pages": None, "depth": 0}
             else:  # the budgets have values even if the model gave none
                 options["stop_early"] = (options["time"], options["max_pages"]) == (TIME, MAX_PAGES)
@@ -79,6 +87,8 @@ class Tools:
                     if isinstance(event, PageVisited):
                         visited += 1
                         await call.report_progress(visited, max(pages, visited), event.page.url)
+                    elif isinstance(event, IndexHint):
+                        notes.append("This site has been asked before: index_add keeps all of it, to answer at once.")
                     elif isinstance(event, Notice):
                         notes.append(event.message)
                     elif isinstance(event, FindDone):
@@ -201,7 +211,7 @@ async def _collect(events: AsyncGenerator[Event, None], call: Call, notes: list[
 def _found(result: FindResult, notes: list[str]) -> CallToolResult:
     read = sum(page.status == "read" for page in result.pages)
     failed = [page for page in result.pages if page.status == "failed"]
-    if failed and not read:
+    if failed and not (read or result.indexed):
         raise ToolError(failure(failed[0].url, failed[0].error, failed[0].error_kind))
     if advice := search_advice(result):
         if failed:

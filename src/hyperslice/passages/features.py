@@ -56,6 +56,7 @@ def word_features(hit: Hit, question: Question, cover: Coverage, title: int) -> 
         "words with headings": cover[hit.with_headings | title],
         "all the words": cover[hit.with_headings | title] ** 4,
         "same words": cover.of_same_words(hit.own | hit.label),
+        "a scarce word": cover.of_scarce_words(hit.with_headings),
         "first words": cover[hit.first_words],
         "word order": cover[hit.pairs],
         "next passages": cover[hit.with_headings | title | hit.neighbours],

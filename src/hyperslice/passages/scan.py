@@ -13,6 +13,7 @@ from hyperslice.passages.question import Question
 
 LIKE_WORTH, LIKE_A_NAME_WORTH = 0.7, 0.25
 """What a similar or related word is worth beside one with the same stem; and beside a rare word that the site has."""
+_SCARCE = 10  # blocks
 _NESTING = ("li", "dd")
 
 
@@ -126,7 +127,9 @@ class Idf:
             for word, holding in zip(self._question.words, counts, strict=True)
         ]
         total = sum(shares) or 1
-        return Coverage([share / total for share in shares], self.prose_size / max(1, self.pages), names)
+        cover = Coverage([share / total for share in shares], self.prose_size / max(1, self.pages), names)
+        cover.scarce = names & sum(1 << i for i, count in enumerate(counts) if count <= _SCARCE)
+        return cover
 
 
 def counted_forms(question: Question, holding: list[int]) -> tuple[int, list[int]]:
@@ -146,6 +149,8 @@ class Coverage(dict[int, float]):
         self._like = [LIKE_A_NAME_WORTH if names >> i & 1 else LIKE_WORTH for i in range(len(shares))]
         self.shares = shares
         self.page_size = page_size
+        self.scarce = 0
+        """The bits of the words that are rare in the language, and that the site has but seldom."""
         self._words = cache(self._words_in)
 
     def __missing__(self, marks: int) -> float:
@@ -165,6 +170,11 @@ class Coverage(dict[int, float]):
         size = len(self.shares)
         same = marks >> 2 * size
         return self[same | same << size]
+
+    def of_scarce_words(self, marks: int) -> float:
+        """A model knows nothing of such a word, so it must not outvote the few passages that have it."""
+        held = marks >> len(self.shares) & self.scarce
+        return self[held | held << len(self.shares)]
 
     def bm25(self, occurrences: Counter[int], norm: float) -> float:
         """BM25, scaled to stay under 1: repeats add less and less, and the more slowly the larger `norm` is."""

@@ -46,5 +46,5 @@ def state_of(visit: Visit, copy: IndexedPage) -> Literal["current", "changed", "
     _, problem, looks = visit.digest
     if looks.content == copy.fingerprint:
         return "current"
-    is_stopgap = visit.page.title != copy.title and len(visit.page.text()) < copy.words
+    is_stopgap = looks.is_short and visit.page.title != copy.title
     return "unknown" if problem or looks.says_not_found or is_stopgap else "changed"

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from hyperslice.core.errors import HypersliceError
-from hyperslice.server import extension, finding, interests, pages
+from hyperslice.server import extension, finding, interests, kept, pages
 from hyperslice.server.about import about
 from hyperslice.server.assets import Assets
 from hyperslice.server.foreign import Images
@@ -47,6 +47,9 @@ def routes(service: Service) -> list[Route]:
         api("GET", "server", about),
         api("GET", "find", finding.find),
         api("POST", "find/{id}/stop", finding.stop),
+        api("GET", "index", kept.show),
+        api("POST", "index/add", kept.add),
+        api("POST", "index/remove", kept.remove),
         api("GET", "read", pages.read),
         api("GET", "inspect", pages.inspect),
         api("GET", "rank", pages.rank),

@@ -22,7 +22,7 @@ from hyperslice.core.threads import in_thread
 from hyperslice.options.fields import options_of
 from hyperslice.options.find import MAX_PAGES, TIME, FindArguments
 from hyperslice.reports.find import find_html, find_markdown, fragment_html
-from hyperslice.search.results import FindDone, FindResult, Fragment, FragmentFound
+from hyperslice.search.results import FindDone, FindResult, Fragment, FragmentFound, IndexHint
 from hyperslice.server.foreign import shown_html
 from hyperslice.server.leaving import while_connected
 from hyperslice.server.parameters import parameter, read_parameters
@@ -115,6 +115,8 @@ class SearchResponse(Response):
                 async for event in events:
                     while notices:  # not before the job has accepted its arguments
                         yield notices.pop(0)
+                    if isinstance(event, IndexHint):  # it names a command, where the page has a button
+                        continue
                     if isinstance(event, FindDone) and hurry.done() and event.result.stopped == "interrupted":
                         event = FindDone(replace(event.result, stopped="time"))
                     yield event

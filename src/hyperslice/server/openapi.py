@@ -63,6 +63,7 @@ def _paths() -> dict[str, Any]:
         ("inspect", "Each page's metadata, counts, indices and key terms", one_each, "Inspection", pages.INSPECT),
         ("rank", "Pages or search results, in the order you want", ranked, "Ranking", pages.RANK),
         ("server", "The server's version, limits and features", "It also checks the token.", "Server", ()),
+        ("index", "The sites that are kept", "`jobs` says how far those added lately have come.", "Index", ()),
         ("profile", "The interests in the profile", "Without a profile, `pages` is 0.", "Profile", ()),
     )
     add = _operation(
@@ -71,10 +72,16 @@ def _paths() -> dict[str, Any]:
     forget = _operation(
         "forget", "Forget words, sites or everything", "It answers with how many went.", "Forgotten", body="Forget"
     )
+    keep = _operation(
+        "keepSite", "Keep a site in the index", "It answers at once, and goes on.", "Keeping", body="Site"
+    )
+    remove = _operation("removeSite", "Remove a kept site", "Any job on it is stopped.", "Freed", body="Site")
     return {
         "/api/find": {"get": find},
         "/api/find/{id}/stop": {"post": stop},
         **{f"/api/{get[0]}": {"get": _operation(*get)} for get in gets},
+        "/api/index/add": {"post": keep},
+        "/api/index/remove": {"post": remove},
         "/api/profile/add": {"post": add},
         "/api/profile/forget": {"post": forget},
     }

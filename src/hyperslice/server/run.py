@@ -60,4 +60,5 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.service.close()
+        await self.service.keeper.stop()
         await super().shutdown(sockets)

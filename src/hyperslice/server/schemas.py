@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any
 
+from hyperslice.api.keeping import Keeping
 from hyperslice.api.records import InspectRecord, RankRecord, ReadRecord
 from hyperslice.search.results import FindResult, Fragment, ModelDownload, PageOutcome
 from hyperslice.server.json_schema import Schema, schema_of
 from hyperslice.server.options import Limits
+from hyperslice.store.index_reader import IndexedSource
 
 
 def ref(name: str) -> Schema:
@@ -84,5 +86,9 @@ SCHEMAS: dict[str, Schema] = {
             "indices": Annotated[dict[str, str], "What `rank` can order by, each with a description."],
         }
     ),
+    "Index": schema_of({"sources": list[IndexedSource], "jobs": list[Keeping]}),
+    "Site": schema_of({"url": Annotated[str, "The site's address."]}),
+    "Keeping": schema_of(Keeping),
+    "Freed": schema_of({"bytes": int}),
     "Empty": {"type": "object"},
 }

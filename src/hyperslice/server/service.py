@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from hyperslice.api.keeping import Keeper
 from hyperslice.core.errors import UsageError
 from hyperslice.core.urls import host_of
 from hyperslice.fetch import guard
 from hyperslice.fetch.cookies import read_cookies
 from hyperslice.fetch.hosts import Hosts
-from hyperslice.server.options import ServerOptions
+from hyperslice.server.options import ServerOptions, is_shared
 from hyperslice.server.replies import Refusal
 from hyperslice.sources.addresses import web_address
 from hyperslice.store.profiles import profile_path
@@ -28,6 +29,8 @@ class Service:
         self.limits = options.limits
         self.profile = profile_path(options.profile)
         self.hosts = Hosts()
+        self.keeper = Keeper(self.fetch, self.hosts)
+        self.is_shared = is_shared(options.host, options.allow_hosts)
         self.secret = secrets.token_bytes(32)
         """Signs the addresses of images. It lasts as long as the server runs."""
         self.stops: dict[str, asyncio.Event] = {}

@@ -33,3 +33,9 @@ export function shorten(text, most) {
 export function day(iso) {
   return new Date(iso).toLocaleDateString("en-GB", { dateStyle: "medium" });
 }
+
+export function ago(iso) {
+  const minutes = (Date.now() - new Date(iso)) / 60_000;
+  const [size, unit] = minutes >= 1440 ? [1440, "day"] : minutes >= 60 ? [60, "hour"] : [1, "minute"];
+  return minutes < 1 ? "just now" : `${count(Math.floor(minutes / size), unit)} ago`;
+}

@@ -2,7 +2,7 @@
 
 import { el, fill, svg } from "../dom.js";
 import { icon } from "../icons.js";
-import { count, shortAddress } from "../wording.js";
+import { ago, count, shortAddress } from "../wording.js";
 
 const ENDINGS = { time: "time ran out", max_pages: "page limit reached", interrupted: "stopped", certain: "the answer had settled" };
 const VERDICTS = {
@@ -31,7 +31,10 @@ export function showCountdown(element, search) {
 export function showVerdict(element, search) {
   const { fragments, match, seconds, stopped } = search.result;
   const time = `${Math.max(0.1, seconds).toFixed(1)} s`;
-  const details = [`${count(search.read.length, "page")} read in ${time}`, ENDINGS[stopped]].filter(Boolean);
+  const kept = fragments.map((fragment) => fragment.indexed).filter(Boolean).sort();
+  const origin = `${kept.length < fragments.length ? kept.length : "all"} from the kept copy, checked ${kept[0] && ago(kept[0])}`;
+  const read = search.read.filter((page) => !fragments.some((one) => one.indexed && one.page === page.url)).length;
+  const details = [read || !kept.length ? `${count(read, "page")} read in ${time}` : time, kept.length > 0 && origin, ENDINGS[stopped]].filter(Boolean);
   fill(
     element,
     fragments.length > 0 && !search.exact && VERDICTS[match](),

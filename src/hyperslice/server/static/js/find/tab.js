@@ -6,6 +6,7 @@ import { FormTab } from "../form-tab.js";
 import { announce, emptyState, note, skeleton } from "../states.js";
 import { count, shortAddress } from "../wording.js";
 import { attachExportMenu } from "./export-menu.js";
+import { KeptSites } from "./kept.js";
 import { MapView } from "./map.js";
 import { ListView, PagesView } from "./passages.js";
 import { Search } from "./search.js";
@@ -19,10 +20,15 @@ export class FindTab extends FormTab {
   #search = null;
   #viewName = "list";
   #view = null;
+  #kept;
   #part = (selector) => this.section.querySelector(selector);
 
   constructor(section, context) {
     super(section, context);
+    this.#kept = new KeptSites(this.api, this.#part("#keep"), (url) => {
+      this.form.field("url").value = url;
+      this.form.field("query").focus();
+    });
     this.#part("#stop").addEventListener("click", () => this.#stop());
     this.#part("#views").addEventListener("click", (event) => this.#chooseView(event.target.closest("button")?.value));
     addEventListener("keydown", (event) => event.key === "Escape" && !section.hidden && this.#stop());
@@ -52,7 +58,8 @@ export class FindTab extends FormTab {
   }
 
   introduction() {
-    return suggestions((search) => this.#retry(search));
+    this.#kept.load();
+    return [suggestions((search) => this.#retry(search)), this.#kept.element];
   }
 
   viewParameters() {
@@ -63,6 +70,7 @@ export class FindTab extends FormTab {
     const search = (this.#search = new Search(parameters, this.server.limits));
     this.#view = new VIEWS[this.#viewName]();
     this.#showControls({ running: true });
+    this.#kept.offer(null);
     this.#draw();
     const tick = showCountdown(this.#part("#summary"), search);
     let [changed, drawn] = [false, 0];
@@ -89,6 +97,9 @@ export class FindTab extends FormTab {
     const failure = search.read.length ? null : search.failed[0];
     if (failure) throw new ApiError(failure.error_kind, `${shortAddress(failure.url)}: ${failure.error}`);
     noteSearch(parameters);
+    const urls = parameters.getAll("url");
+    const isLive = !search.result.indexed.length && !search.exact && !parameters.has("index");
+    this.#kept.offer(isLive && urls.length === 1 ? urls[0] : null);
     this.#showControls({ running: false });
     showVerdict(this.#part("#summary"), search);
     this.#draw();
@@ -152,7 +163,9 @@ export class FindTab extends FormTab {
     return emptyState(
       "search",
       "Nothing found",
-      read.length
+      result.indexed.length && !read.length
+        ? `Nothing in the kept copy of the site answers this. ${advice}`
+        : read.length
         ? `Nothing on the ${count(read.length, "page")} ${within} answers this. ${advice}`
         : "The search ended before the site had answered.",
       cutShort && offer("Search further", further),
