@@ -38,6 +38,8 @@ FIXED_FOR_PASSAGES = {
     "a scarce word": (6, 0),
     "phrase": (6, 8),
     "long": (-0.35, -0.35),  # a long passage holds the answer more often, but takes the room of two
+    "room taken": (-0.5, -0.5),
+    "often cited": (0.35, 0.35),  # only the index, which has read a whole site, knows that
     "another version": (-4, -5),
     "source listing": (-3, -3),
     "release notes": (-4, -4),

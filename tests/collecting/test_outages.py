@@ -55,7 +55,7 @@ def test_one_notice_at_every_address_replaces_no_page(serve, collect, records):
     collect(site.url)
     site.routes = {"*": NOTICE} | NO_GUIDES
     assert collect(site.url, refresh=True).changes == {"failed": 12}
-    assert sum("maintenance" in text for text in texts(records).values()) == 1
+    assert not any("maintenance" in text for text in texts(records).values())
 
 
 @pytest.mark.parametrize("outage", [name for name in OUTAGES if name.startswith(("302", "307", "301 to a 503"))])

@@ -1,5 +1,6 @@
 """`hyperslice find`."""
 
+import gc
 import sys
 import time
 from difflib import get_close_matches
@@ -61,6 +62,7 @@ def command(
 
     Exit status: 0 found, 1 nothing found, 2 wrong usage, 3 a source could not be read, 130 interrupted.
     """
+    gc.set_threshold(200_000)  # pages hold no cycles, and looking for some would take a fifth of the time
     from hyperslice.cli.find_run import run_search
 
     options = choose_model(options, semantic_model)

@@ -1,7 +1,6 @@
 """Running a search in a terminal or a pipe: progress, output and exit status."""
 
 import asyncio
-import gc
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
@@ -38,7 +37,6 @@ class _FindDisplay(Display):
 def run_search(
     query: str, sources: tuple[str, ...], output: str, started: float, options: dict[str, Any], *, brief: bool
 ) -> int:
-    gc.set_threshold(200_000)  # pages hold no cycles, and looking for some would take a fifth of the time
     view: AbstractContextManager[LiveView | None] = nullcontext()
     if sys.stderr.isatty() and not (output == "jsonl" and sys.stdout.isatty()):
         from hyperslice.cli import find_live

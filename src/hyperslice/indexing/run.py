@@ -25,6 +25,7 @@ from hyperslice.options.crawl import CrawlArguments
 from hyperslice.options.fields import checked
 from hyperslice.page.model import Page
 from hyperslice.passages.chunks import page_chunks, tokens_for
+from hyperslice.passages.passage import only_leads_on
 from hyperslice.sources.named import Source
 from hyperslice.store import crawl_folder
 from hyperslice.store.crawl_summary import failed_in_refresh
@@ -41,7 +42,10 @@ def index_record(page: Page) -> dict[str, Any]:
     chunks = page_chunks(page, asides=True)
     words = sum(chunk.passage.words for chunk in chunks if not chunk.aside)
     rows = rows_of(chunks, tokens_for(page.language))
-    return {"url": page.url, "title": page.title, "language": page.language, "words": words, "rows": rows}
+    prose = {block.index for block in page.content() if block.link_chars and not only_leads_on(block)}
+    cites = {identity(page.target(link.url)) for link in page.links if link.block in prose} - {identity(page.url)}
+    about = {"url": page.url, "title": page.title, "language": page.language, "words": words}
+    return about | {"rows": rows, "cites": cites}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +110,9 @@ class SourceRun:
         elif record["url"] == url:  # and not another file, to which it refreshes
             rows = record["rows"]
             page = replace(page, title=record["title"], language=record["language"], words=record["words"])
-        if (change := await self._writing.call(self._index.put, page, rows)) and (page.words or change == "changed"):
+        if (change := await self._writing.call(self._index.put, page, rows, record["cites"] if rows else ())) and (
+            page.words or change == "changed"
+        ):
             self.changes[change] += 1
 
     async def _finish(

@@ -44,7 +44,7 @@ class IndexTools:
             if isinstance(place := self._access.locate(url), Path):
                 raise UsageError("only websites can be kept from here. Give a folder to find, which reads all of it")
             job, until = self._keeper.start(place, **options), time.monotonic() + _LONGEST_WAIT
-        reported, pages = 0, 0
+        reported, pages = -1, 0
         while job.stage in ("reading", "embedding") and time.monotonic() < until:
             pages = job.done if job.stage == "reading" else pages
             if (done := job.done + pages * (job.stage == "embedding")) > reported:  # progress may only rise

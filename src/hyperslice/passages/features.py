@@ -29,6 +29,7 @@ def prior_features(hit: Hit, question: Question) -> Features:
         "many words": (hit.own & question.content).bit_count() / question.content.bit_count(),
         "length": log(min(words, 32) / 32 + 0.05),
         "long": max(0, words - 50) / 50,
+        "room taken": log(max(25, words) / 60),
         "opens its section": not passage.place,
         "late in its section": log(1 + passage.place),
         "opens the page": hit.opens_page,

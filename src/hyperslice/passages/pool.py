@@ -103,8 +103,8 @@ class PassagePool:
         return [hit for kept in self.pages.values() if not isinstance(kept.page, Page) for hit in kept.hits]
 
     def best(self, most: int) -> list[Hit]:
-        """By the scores that they have now."""
-        everything = (hit for kept in self.pages.values() for hit in kept.hits)
+        """By the scores that they have now. Those from the index have none until `rescore`."""
+        everything = (hit for kept in self.pages.values() for hit in kept.hits if "words" in hit.by_words)
         return heapq.nlargest(int(most * self.room), everything, key=lambda hit: hit.word_score)
 
     def rescore(self, most: int, *, unseen: bool) -> None:

@@ -11,14 +11,10 @@ from typing import TypeAlias
 
 from hyperslice.core.errors import UsageError
 from hyperslice.text.terms import stop_words
-from hyperslice.text.words import WORD
+from hyperslice.text.words import WORD, word_pattern
 
 MAX_CHARACTERS = 2000
 _DEEPEST = 20
-_TOKEN = re.compile(
-    rf"""(?<!\w)["“„«](?P<phrase>[^"“”«»]*)["”“»]|(?P<bracket>[()])"""
-    rf"""|(?P<word>(?:{WORD.pattern})(?:[-./:](?:{WORD.pattern}))*)(?P<short>['’](?:s|t|m|d|re|ve|ll)\b)?"""
-)
 _SHOUTED = frozenset(("null", "exists", "like", "distinct", "found", "allowed", "valid", "recommended"))
 
 
@@ -88,8 +84,15 @@ def parse_query(text: str) -> Query:
     raise UsageError("the query has no word in it" if text.strip() else "the query is empty")
 
 
+def _token_pattern(word: re.Pattern[str]) -> str:
+    return (
+        rf"""(?<!\w)["“„«](?P<phrase>[^"“”«»]*)["”“»]|(?P<bracket>[()])"""
+        rf"""|(?P<word>(?:{word.pattern})(?:[-./:](?:{word.pattern}))*)(?P<short>['’](?:s|t|m|d|re|ve|ll)\b)?"""
+    )
+
+
 def _tokens(text: str) -> list[Term | str]:
-    matches = list(_TOKEN.finditer(text))
+    matches = list(re.finditer(_token_pattern(word_pattern(text)), text))
     tokens: list[Term | str] = []
     for i, match in enumerate(matches):
         word = match["word"]

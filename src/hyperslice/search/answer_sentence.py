@@ -16,11 +16,17 @@ _SHORTEST = 5  # words
 
 
 async def mark_answers(
-    fragments: list[Fragment], question: Question, cover: Coverage, meaning: Meaning | None, until: Callable[[], float]
+    fragments: list[Fragment],
+    question: Question,
+    cover: Coverage,
+    meaning: Meaning | None,
+    until: Callable[[], float],
+    *,
+    quick: bool,
 ) -> list[Fragment]:
-    """The fragments, the first few with their `answer`."""
+    """The fragments, the first few with their `answer`. To be `quick`, only the first one's is chosen by meaning."""
     found = [_sentences(fragment.text, question.language) for fragment in fragments[:_MARKED]]
-    texts = [text for sentences in found for text in sentences if len(sentences) > 1]
+    texts = [text for sentences in found[: 1 if quick else None] for text in sentences if len(sentences) > 1]
     cosines: dict[str, float] = {}
     if meaning:
         meaning.want(Lane.LEADERS, texts)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hyperslice.core.errors import StorageError, UsageError
 from hyperslice.core.options import FetchOptions
-from hyperslice.core.urls import identity, is_web, without_credentials
+from hyperslice.core.urls import authority_of, identity, is_web, without_credentials
 from hyperslice.crawling.scope import Scope
 from hyperslice.search.options import FindOptions
 from hyperslice.sources.files import file_url, is_warc, path_from_url
@@ -154,6 +154,7 @@ class _Coverer:
         sites = [index for index in self._indexes if index.recipe.is_site]
         if login_of(self._fetch, given):  # the visitor's copy lacks what the login shows
             sites = [index for index in sites if index.recipe.login]
+        sites = [index for index in sites if authority_of(url) in map(authority_of, _starts(index))]
         holders = [index for index in sites if _reaches(index, url)]
         index = next((index for index in holders if _has(index, key)), None)
         one_page = options.depth == 0 or options.max_pages == 1
@@ -184,7 +185,8 @@ def _holds(index: IndexReader, path: str) -> bool:
 
 def _starts(index: IndexReader) -> list[str]:
     """With the addresses that they redirected to."""
-    starts: list[str] = index.fact("starts", [index.recipe.source])
+    with index_errors(index.path):
+        starts: list[str] = index.fact("starts", [index.recipe.source])
     return starts
 
 
@@ -203,7 +205,4 @@ def _has(index: IndexReader, key: str) -> bool:
 
 
 def _reaches(index: IndexReader, url: str) -> bool:
-    with index_errors(index.path):
-        return Scope(_starts(index), "host").allows(url) and (
-            _has(index, identity(url)) or Scope(_starts(index), index.recipe.scope).allows(url)
-        )
+    return _has(index, identity(url)) or Scope(_starts(index), index.recipe.scope).allows(url)

@@ -56,7 +56,8 @@ class Embedder:
             self._under_way.difference_update(done)
             batch: list[str] = []
             for _, lane in sorted(self._lanes.items()):
-                for text in list(islice((text for text in lane if text not in self._under_way), _MOST_IN_BATCH)):
+                share = min(_MOST_IN_BATCH, -(-len(lane) // self._threads))  # so that a few texts keep all threads busy
+                for text in list(islice((text for text in lane if text not in self._under_way), share)):
                     if sum(map(len, batch)) < _BATCH_CHARACTERS:
                         batch.append(text)
                         del lane[text]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hyperslice.passages.embeddings import Vector
     from hyperslice.search.embedder import Embedder
 
-_POLL_SECONDS = 0.005
+_POLL_SECONDS = 0.002
 _REPORT_SECONDS = 0.5
 
 

@@ -86,7 +86,7 @@ class Postings:
         while some := list(islice(rows, _PAGES_AT_ONCE)):
             ids += [np.frombuffer(own, "<i8") | page << PAGE_SHIFT for page, own, _ in some]
             matrix = np.frombuffer(b"".join([data for *_, data in some]), np.int8).reshape(-1, len(query))
-            cosines.append(np.einsum("ij,j", matrix.astype(np.float32), query))
+            cosines.append(matrix.astype(np.float32) @ query)
         wanted = self._is_wanted(every := np.concatenate(ids))
         return every[wanted], np.concatenate(cosines)[wanted]
 

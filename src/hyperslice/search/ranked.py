@@ -39,8 +39,8 @@ DEPTH = 250
 """How many of the best passages by words are embedded."""
 COMPARED = 40
 """How many of the best by words and meaning are then compared with the question token by token."""
-COMPARED_IN_INDEX = 12
-"""The index does not keep tokens, so each of these has to be embedded again."""
+COMPARED_IN_INDEX, _CLOSE = 4, 1.5
+"""The index does not keep tokens. So only the few that are close to coming first are embedded again."""
 _LEADERS = 20
 _RESCORED = 700
 _LEAST_JUDGED = 8  # with fewer cosines than this, the ranking is by words
@@ -79,6 +79,11 @@ class RankedStrategy:
         self._recalled_pages = 0
         self._announced_texts: set[str] = set()
 
+    @property
+    def _has_read(self) -> bool:
+        """Whether any page has been read live. If not, the answer is expected at once."""
+        return self.idf.pages > self._recalled_pages
+
     async def recall(self, covered: Covered) -> None:
         """Take in the index's best passages. Their words are looked up while the model loads."""
         from hyperslice.passages.quantising import PROBE
@@ -88,8 +93,8 @@ class RankedStrategy:
         if meaning := self.meaning:
             meaning.respell(self.idf.seen)
             vectors = await meaning.query_vector(PROBE, lambda: 0 if meaning.downloading else clock.crawl_until)
-        for found in await in_thread(recall.gather, self.pool, *(vectors or (None, []))):
-            self.pool.add(found)
+        gathered = await in_thread(recall.gather, self.pool, *(vectors or (None, [])))
+        self.pool.pages |= {found.page.url: found for found in gathered if found.hits}  # `finish` scores them
         self.recalled, self._recalled_pages = recall.recalled, self.idf.pages
         if meaning:
             meaning.adopt(self.recalled.vectors)
@@ -218,11 +223,14 @@ class RankedStrategy:
             match, strength = "weak", min(strength, 0.3)
         fragments = await in_thread(lambda: [self._fragment(excerpt, model) for excerpt in excerpts])
         meaning = None if model == "words" else self.meaning
-        fragments = await mark_answers(fragments, self.question, cover, meaning, lambda: self._clock.rank_until)
+        fragments = await mark_answers(
+            fragments, self.question, cover, meaning, lambda: self._clock.rank_until, quick=not self._has_read
+        )
         return Answer(fragments, match, strength, ranked_by)
 
     async def _compare_leaders(self, meaning: Meaning, ranked: list[Hit], model: str) -> list[Hit]:
-        leaders = ranked[: COMPARED if self.idf.pages > self._recalled_pages else COMPARED_IN_INDEX]
+        close = [hit for hit in ranked[:COMPARED_IN_INDEX] if hit.score > ranked[0].score - _CLOSE]
+        leaders = ranked[:COMPARED] if self._has_read else close * (len(close) > 1)
         meaning.want(Lane.LEADERS, texts := [hit.in_context for hit in leaders])
         await meaning.wait(Lane.LEADERS, lambda: self._clock.rank_until)
         matches = meaning.token_matches(texts)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
+from math import log
 from operator import or_
 
 import numpy as np
@@ -21,10 +22,11 @@ from hyperslice.search.postings import Ids, Postings, Scores, distinct
 from hyperslice.store.index_format import PAGE_SHIFT, SECTION_SHIFT, IndexedPage, index_errors, unpack
 from hyperslice.store.index_reader import IndexReader
 
-BY_BOTH, BY_WORDS, BY_WORDS_ALONE = 120, 30, 200
+BY_BOTH, BY_WORDS, BY_WORDS_ALONE = 70, 20, 200
 """How many candidates: by words and vectors together, by words besides, and by words where there are no vectors."""
 _STRICT = 4  # times as many, if operators are going to turn most away
 _PER_PAGE, _ASIDES = 25, 3
+_USUAL_CITED = 1.7  # of a large site's page that answers, so that one which is read live stands level with it
 _COSINE_WORTH = 2.5  # beside words, much as in the ranker
 
 
@@ -90,6 +92,7 @@ class Recall:
         for i, data in sorted(index.passages([*ids.tolist(), *asides]).items()):
             by_page[i >> PAGE_SHIFT].append((i, data))
         occurrences = postings.counts(np.array(list(by_page), np.int64) << PAGE_SHIFT, 1 << PAGE_SHIFT)
+        usual = min(_USUAL_CITED, log(1 + index.totals()[0] / 20))
         found, places = [], list[tuple[Hit, int, int, int]]()
         for (number, rows), on_page in zip(by_page.items(), occurrences, strict=True):
             page = index.page(number)
@@ -102,11 +105,12 @@ class Recall:
             )
             hits = pool.hits_in(content, template, page.language, unmatched=True)
             vectors = index.page_vectors(number) if with_vectors else {}
+            cited = log(1 + index.cited(page.key)) - usual
             for hit in hits:
                 i, chunk, beside = stored[hit.passage]
                 recalled.chunks[hit.passage] = chunk
                 hit.section_words, hit.opens_page = chunk.section_words, chunk.opens_page
-                hit.by_words["opens the page"] = chunk.opens_page
+                hit.by_words |= {"opens the page": chunk.opens_page, "often cited": cited}
                 places.append((hit, i, number << PAGE_SHIFT | beside[0], number << PAGE_SHIFT | beside[1]))
                 if vector := vectors.get(i - (number << PAGE_SHIFT)):
                     recalled.vectors[hit.in_context] = restored(vector)

@@ -26,6 +26,7 @@ DATABASE, CRAWL, LOCK = "index.sqlite", "crawl", "index.lock"
 SECTION_SHIFT, PAGE_SHIFT = 20, 40
 _APPLICATION = 0x48534C49
 SCHEMA = f"""
+PRAGMA page_size = 16384;
 PRAGMA auto_vacuum = INCREMENTAL;
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -38,6 +39,8 @@ CREATE TABLE pages (
 CREATE INDEX to_embed ON pages (id) WHERE unembedded;
 CREATE TABLE passages (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE vectors (page INTEGER PRIMARY KEY, ids BLOB NOT NULL, data BLOB NOT NULL);
+CREATE TABLE citations (target TEXT, page INTEGER, PRIMARY KEY (target, page)) WITHOUT ROWID;
+CREATE INDEX by_citing_page ON citations (page);
 CREATE VIRTUAL TABLE words USING fts5(tokens, tokenize = "ascii tokenchars '_+#'", columnsize = 0);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -112,6 +113,14 @@ class IndexReader(IndexFacts):
     def __init__(self, path: Path, database: sqlite3.Connection) -> None:
         self.path, self.database = path, database
         self.recipe = Recipe(**self.fact("recipe"))
+        self.totals = cache(self.totals)  # type: ignore[method-assign]
+
+    @cached_property
+    def _with_words(self) -> sqlite3.Connection:
+        """Most sources are opened only to see whether they cover a search."""
+        self.database.execute("CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, words, row)")
+        self.database.execute("CREATE VIRTUAL TABLE temp.postings USING fts5vocab(main, words, instance)")
+        return self.database
 
     def close(self) -> None:
         self.database.close()
@@ -123,20 +132,24 @@ class IndexReader(IndexFacts):
     def has_page(self, key: str) -> bool:
         return self.database.execute("SELECT 1 FROM pages WHERE key = ?", (key,)).fetchone() is not None
 
+    def cited(self, key: str) -> int:
+        """How many pages link to this one from their prose."""
+        return int(self.database.execute("SELECT count(*) FROM citations WHERE target = ?", (key,)).fetchone()[0])
+
     def tokens(self, beginning: str) -> list[str]:
         """Those that begin so."""
         query = "SELECT term FROM temp.vocabulary WHERE term >= ? AND term <= ?"
-        return [term for (term,) in self.database.execute(query, (beginning, f"{beginning}\U0010ffff"))]
+        return [term for (term,) in self._with_words.execute(query, (beginning, f"{beginning}\U0010ffff"))]
 
     def holding(self, token: str) -> int:
         """How many passages have it."""
-        row = self.database.execute("SELECT doc FROM temp.vocabulary WHERE term = ?", (token,)).fetchone()
+        row = self._with_words.execute("SELECT doc FROM temp.vocabulary WHERE term = ?", (token,)).fetchone()
         return int(row[0]) if row else 0
 
     def postings(self, token: str) -> str:
         """A passage's id for each time that it has the token, between commas."""
         query = "SELECT group_concat(doc) FROM temp.postings WHERE term = ?"
-        return self.database.execute(query, (token,)).fetchone()[0] or ""
+        return self._with_words.execute(query, (token,)).fetchone()[0] or ""
 
     def vectors(self) -> Iterator[tuple[int, bytes, bytes]]:
         """For each page: its id, its passages' ids less the page's, and their vectors."""
@@ -155,8 +168,6 @@ def open_index(path: Path) -> IndexReader | None:
         database.execute("BEGIN")
         if not is_set_up(database, path) or not database.execute("SELECT 1 FROM facts").fetchone():
             return None
-        database.execute("CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, words, row)")
-        database.execute("CREATE VIRTUAL TABLE temp.postings USING fts5vocab(main, words, instance)")
         reader = IndexReader(path, database)
         stack.pop_all()
         return reader

@@ -98,8 +98,11 @@ class IndexWriter(IndexFacts):
     def commit(self) -> None:
         self.database.commit()
 
-    def put(self, page: IndexedPage, rows: list[Row]) -> str | None:
-        """Returns "new", "changed" or None. A passage that the page had before keeps its vector."""
+    def put(self, page: IndexedPage, rows: list[Row], cites: Iterable[str]) -> str | None:
+        """Returns "new", "changed" or None. `cites` has the keys of the pages that its prose links to.
+
+        A passage that the page had before keeps its vector.
+        """
         run = self.database.execute
         digest = blake2b(page.title.encode() + b"".join(row.data for row in rows), digest_size=12).hexdigest()
         number, before = run("SELECT id, digest FROM pages WHERE key = ?", (page.key,)).fetchone() or (None, None)
@@ -117,6 +120,7 @@ class IndexWriter(IndexFacts):
         self.database.executemany("INSERT INTO passages VALUES (?, ?)", [(first | row.id, row.data) for row in rows])
         words = [(first | row.id, row.tokens) for row in rows]
         self.database.executemany("INSERT INTO words (rowid, tokens) VALUES (?, ?)", words)
+        self.database.executemany("INSERT INTO citations VALUES (?, ?)", [(key, number) for key in cites])
         if known:
             self.put_vectors(number, {i: known[text] for i, text, _ in self._embedded(number) if text in known})
         return "changed" if before else "new"
@@ -124,7 +128,8 @@ class IndexWriter(IndexFacts):
     def _clear(self, number: int) -> None:
         for table in ("passages", "words"):
             self.database.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", _span(number))
-        self.database.execute("DELETE FROM vectors WHERE page = ?", (number,))
+        for table in ("vectors", "citations"):
+            self.database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
 
     def remove(self, keys: Iterable[str]) -> None:
         for key in keys:

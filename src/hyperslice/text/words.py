@@ -25,9 +25,14 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
+def word_pattern(text: str) -> re.Pattern[str]:
+    """The same as WORD for this text. For ASCII it is far quicker to run, and to compile into another pattern."""
+    return _ASCII_WORD if text.isascii() else WORD
+
+
 def words(text: str) -> list[str]:
     """The words as written. An identifier (max_size, C++) is one word, and so is a run of an unspaced script."""
-    return (_ASCII_WORD if text.isascii() else WORD).findall(text)
+    return word_pattern(text).findall(text)
 
 
 def count_words(text: str) -> int:
