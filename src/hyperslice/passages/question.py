@@ -214,7 +214,7 @@ class Question:
         """Where the words of the question stand in a text."""
         spans = []
         for match in WORD.finditer(text):
-            if not self._word_marks[match[0]] & self.content:
+            if not self._token_marks[match[0]] & self.content:
                 continue
             if _UNSPACED.match(match[0]):
                 grams = (re.finditer(re.escape(gram), match[0]) for gram in self._unspaced)

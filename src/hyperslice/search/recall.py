@@ -22,7 +22,7 @@ from hyperslice.search.postings import Ids, Postings, Scores, distinct
 from hyperslice.store.index_format import PAGE_SHIFT, SECTION_SHIFT, IndexedPage, index_errors, unpack
 from hyperslice.store.index_reader import IndexReader
 
-BY_BOTH, BY_WORDS, BY_WORDS_ALONE = 70, 20, 200
+BY_BOTH, BY_WORDS, BY_WORDS_ALONE = 60, 15, 200
 """How many candidates: by words and vectors together, by words besides, and by words where there are no vectors."""
 _STRICT = 4  # times as many, if operators are going to turn most away
 _PER_PAGE, _ASIDES = 25, 3
