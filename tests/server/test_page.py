@@ -46,7 +46,7 @@ def test_a_search_by_keyboard_alone(tab, server, site):
     tab.keyboard.press("/")
     expect(tab.get_by_label("Question")).to_be_focused()
     tab.go_back()
-    expect(tab.locator(".suggestions")).to_contain_text("when does the ferry leave")
+    expect(tab.locator(".suggestions").first).to_contain_text("when does the ferry leave")
     tab.go_forward()
     expect(best).to_contain_text("north quay")
 

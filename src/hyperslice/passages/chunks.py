@@ -60,7 +60,7 @@ def operator_token(operator: str) -> str:
     return f"_{operator.encode().hex()}"
 
 
-class Tokens:
+class Tokeniser:
     """The words by which a passage is looked up. They are not stemmed, so that the one matcher can judge them."""
 
     def __init__(self, language: str | None) -> None:
@@ -85,5 +85,5 @@ class Tokens:
 
 
 @cache
-def tokens_for(language: str | None) -> Tokens:
-    return Tokens(language)
+def tokens_for(language: str | None) -> Tokeniser:
+    return Tokeniser(language)

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hyperslice.passages.chunks import Chunk, Tokens
+from hyperslice.passages.chunks import Chunk, Tokeniser
 from hyperslice.store.index_format import (
     DATABASE,
     LOCK,
@@ -41,7 +41,7 @@ class Row(NamedTuple):
     tokens: str
 
 
-def rows_of(chunks: Sequence[Chunk], tokens: Tokens) -> list[Row]:
+def rows_of(chunks: Sequence[Chunk], tokens: Tokeniser) -> list[Row]:
     sections: dict[int, int] = {}
     ids = [
         (0 if chunk.aside else sections.setdefault(chunk.passage.section, len(sections) + 1)) << SECTION_SHIFT | number
