@@ -2,7 +2,7 @@
 
 
 def pdf(pages):
-    """A PDF whose pages are lists of (height, type size, text)."""
+    """A PDF whose pages are lists of (height, type size, text), or (height, type size, text, left)."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -10,7 +10,7 @@ def pdf(pages):
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ]
     for lines in pages:
-        stream = "\n".join(f"BT /F {size} Tf 72 {height} Td ({text}) Tj ET" for height, size, text in lines)
+        stream = "\n".join(f"BT /F {line[1]} Tf {(*line, 72)[3]} {line[0]} Td ({line[2]}) Tj ET" for line in lines)
         resources = "/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
         objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")

@@ -102,7 +102,7 @@ TABLES = [
     (table("<th>A<th>B", "<td rowspan=2>x<td>1", "<td>2"), "| A | B |\n| --- | --- |\n| x | 1 |\n| x | 2 |"),
     (table("<th>A<th>B", "<td>1<td rowspan=0>x", "<td>2"), "| A | B |\n| --- | --- |\n| 1 | x |\n| 2 | x |"),
     (table("<th>A<th>B", "<td><p>1<p>2<td><ul><li>x<li>y</ul>"), "| A | B |\n| --- | --- |\n| 1 2 | x y |"),
-    (table("<th>A<th>B", "<td>1<br>2<td><pre>x |\ny</pre>"), "| A | B |\n| --- | --- |\n| 1 2 | `x \\| y` |"),
+    (table("<th>A<th>B", "<td>1<br>2<td><pre>x |\ny</pre>"), "**A:**\n\n1\\\n2\n\n**B:**\n\n```\nx |\ny\n```"),
     (table("<th>A<th>B", "<td>1<td>" + table("<td>x<td>y")), "| A | B |\n| --- | --- |\n| 1 | x y |"),
     (table("<th>A<td>1", "<th>B<td>2"), "|  |  |\n| --- | --- |\n| A | 1 |\n| B | 2 |"),
     (table("<td><b>A</b><td><b>B</b>", "<td>1<td>2"), "| **A** | **B** |\n| --- | --- |\n| 1 | 2 |"),
@@ -151,7 +151,7 @@ BLOCK_SHAPES = [
     "<ol start=9><li>{}<li>{}</ol>",
     "<dl><dt>{}<dd>{}</dl>",
     "<pre>{}</pre>{}",
-    "<table><tr><th>h<th>i<tr><td>{}<td>{}</table>",
+    "<table><tr><th>H<th>I<tr><td>{}<td>{}</table>",
 ]
 
 
@@ -176,8 +176,10 @@ def test_rendered_markdown_shows_the_same_characters():
     for seed in range(1500):
         markup = random_blocks(random.Random(seed), seed % 4)
         markdown = markdown_of(markup)
-        shown = parse_html(RENDERER.render(markdown)).text
-        assert re.sub(r"\s", "", shown) == re.sub(r"\s", "", parse_html(f"<body>{markup}").text), (markup, markdown)
+        shown, given = (parse_html(one).text for one in (RENDERER.render(markdown), f"<body>{markup}"))
+        # A row that is written as blocks has its header's words before each cell, and not above them.
+        shown, given = (re.sub(r"[HI]:*", "", re.sub(r"\s", "", text)) for text in (shown, given))
+        assert shown == given, (markup, markdown)
 
 
 def test_html_is_sanitised():

@@ -17,8 +17,8 @@ CASES = [json.loads(line) for line in (FOLDER / "expected.jsonl").read_text("utf
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_saved_page(case):
-    body = (FOLDER / f"{case['name']}.html").read_bytes()
-    page = parse(Resource(f"http://host/cases/{case['name']}.html", body, {"content-type": "text/html"}))
+    (file,) = FOLDER.glob(f"{case['name']}.*")
+    page = parse(Resource(f"http://host/cases/{file.name}", file.read_bytes(), {"content-type": "text/html"}))
     renderer = MarkdownIt("commonmark").enable("table")
     found = {
         "text_has": re.sub(r"\s+", " ", page.text()),

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Any
 
+from hyperslice.core.office import is_document
 from hyperslice.core.resource import Resource
 from hyperslice.page.content.template import SAMPLE_PAGES, SiteTemplate, TemplateLearner, outline
 from hyperslice.page.kept import KEPT_BYTES, KeptPage
@@ -35,7 +36,7 @@ class Records:
     def _learn(self, host: str) -> SiteTemplate | None:
         learner = TemplateLearner()
         for resource in islice(self._folder.resources(host), SAMPLE_PAGES):
-            if not resource.body.startswith(b"%PDF"):
+            if not is_document(resource.body):
                 learner.add(outline(self._parsed(resource)))
         return learner.template()
 

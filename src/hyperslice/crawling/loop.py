@@ -11,6 +11,7 @@ from math import inf
 from typing import Any, Protocol
 
 from hyperslice.core.errors import SourceError
+from hyperslice.core.office import is_document
 from hyperslice.core.resource import Resource
 from hyperslice.core.running import cancel_all
 from hyperslice.core.urls import authority_of, identity, is_web
@@ -243,7 +244,7 @@ class Crawl:
             if candidate.read:
                 visit.digest = await self._fetcher.work.heavy(candidate.read, visit.resource)
             elif visit.resource.status != 304:
-                small = len(visit.resource.body) <= _INLINE_BYTES and not visit.resource.body.startswith(b"%PDF")
+                small = len(visit.resource.body) <= _INLINE_BYTES and not is_document(visit.resource.body)
                 run = self._fetcher.work.light if small else self._fetcher.work.heavy
                 visit.page, visit.digest = await run(self._read, visit.resource)
         except SourceError as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import translate
 from urllib.parse import unquote
 
+from hyperslice.core.office import OFFICE_NAME, reads_office
 from hyperslice.core.urls import authority_of, folders_of, host_of, is_web, site_of
 
 _NOT_A_PAGE = re.compile(
@@ -13,6 +14,10 @@ _NOT_A_PAGE = re.compile(
     r"|od[tsp]|epub|ps|eps|ics|asc|sig)$",
     re.IGNORECASE,
 )
+
+
+def _cannot_be_read(name: str) -> bool:
+    return bool(_NOT_A_PAGE.search(name)) and not (OFFICE_NAME.search(name) and reads_office())
 
 
 def _patterns(patterns: Iterable[str]) -> re.Pattern[str] | None:
@@ -79,7 +84,7 @@ class Scope:
 
     def why_not(self, url: str) -> str | None:
         """Why the address is not to be followed, or None if it may be."""
-        if not url.startswith(("http://", "https://", "file:")) or _NOT_A_PAGE.search(re.split("[?#]", url)[0][-8:]):
+        if not url.startswith(("http://", "https://", "file:")) or _cannot_be_read(re.split("[?#]", url)[0][-8:]):
             return "not a page"
         return self._filtered(url) if self._covers(url) else "out of scope"
 

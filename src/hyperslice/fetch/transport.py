@@ -18,12 +18,13 @@ from aiohttp.http_exceptions import ContentEncodingError, HttpProcessingError
 from yarl import URL
 
 from hyperslice.core.errors import SourceError, UsageError
+from hyperslice.core.office import ZIP, is_document
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource, joined_headers
 from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import as_ip, authority_of, host_of
 from hyperslice.fetch import guard
-from hyperslice.fetch.limits import check_size
+from hyperslice.fetch.limits import check_body, check_size
 
 _NEVER_PAGES = ("image/", "video/", "audio/", "font/", "application/zip", "application/x-tar", "application/wasm")
 _LONGEST_HEADER, _MOST_HEADERS = 128 * 1024, 1000
@@ -171,8 +172,10 @@ class Transport:
             if first_bytes is not None and len(content) >= first_bytes:
                 return bytes(content[:first_bytes])
             if first_bytes is None:
-                pdf = response.content_type == "application/pdf" or b"%PDF-" in content[:1024]
+                pdf = response.content_type == "application/pdf" or is_document(bytes(content[:1024]))
                 check_size(url, max(len(content), response.content_length or 0), self._options, pdf=pdf)
+        if first_bytes is None and content.startswith(ZIP):
+            check_body(url, bytes(content), self._options)
         return bytes(content)
 
 

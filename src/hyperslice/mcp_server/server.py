@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from inspect import getdoc
+from inspect import getdoc, signature
 from typing import Any, Literal
 
 from mcp.server import MCPServer
@@ -71,7 +71,7 @@ def _tool(
         parameters=schema,
         fn_metadata=metadata,
         is_async=True,
-        context_kwarg="call",
+        context_kwarg="call" if "call" in signature(method).parameters else None,
         annotations=ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=True),
     )
 

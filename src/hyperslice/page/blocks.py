@@ -87,6 +87,8 @@ class Layout:
     """Blocks with images and no text. The `index` of each is that of the next block of text."""
     cells: dict[Box, list[Cell]] = field(default_factory=dict)
     """The cells of each row of a data table."""
+    shaped: set[Box] = field(default_factory=set)
+    """The rows with a listing, a list or several paragraphs in a cell. Their text has line breaks."""
     headers: dict[Box, Block] = field(default_factory=dict)
     """The header row of each data table that has one."""
 

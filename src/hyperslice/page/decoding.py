@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from hyperslice.core.errors import SourceError, UsageError
+from hyperslice.core.office import OFFICE_NAME, ZIP, office_kind
 from hyperslice.core.resource import HTML_TYPES, Resource
 from hyperslice.core.saved_text import detect_encoding
 from hyperslice.page import dom
@@ -13,15 +14,16 @@ from hyperslice.page.model import PageKind
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([^\s\"';,]+)", re.IGNORECASE)
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding\s*=\s*[\"']([\w.:-]+)")
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_COMPOUND_FILE = b"\xd0\xcf\x11"
 _SIGNATURES = (
     b"\x89PNG",
     b"\xff\xd8\xff",
     b"GIF87a",
     b"GIF89a",
-    b"PK\x03\x04",
+    ZIP,
     b"\x1f\x8b",
     b"\x7fELF",
-    b"\xd0\xcf\x11",
+    _COMPOUND_FILE,
 )
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|title|meta|script|div|p|h[1-6]|table|a|b|br|ul|article|main|section|span)[\s>/]",
@@ -88,6 +90,11 @@ def kind_of(resource: Resource) -> PageKind:
     called_pdf = media_type == "application/pdf" or (suffix == "pdf" and media_type in _VAGUE_TYPES)
     if body[:1024].lstrip().startswith(b"%PDF-") or (called_pdf and b"%PDF-" in body[:1024]):
         return "pdf"
+    if body.startswith(ZIP) and (office := office_kind(body)):
+        return office
+    if OFFICE_NAME.match(f".{suffix}") and body.startswith((ZIP, _COMPOUND_FILE)):
+        cause = "damaged or cut short" if body.startswith(ZIP) else "locked or in an old format: save a plain copy"
+        raise SourceError("damaged", f"the {suffix.upper()} file is {cause}", resource.url)
     opening = body[:4096].decode(unicode_form(body) or "latin-1", "replace").lstrip()
     is_html = bool(_HTML_START.match(opening, _XML_PROLOGUE.match(opening).end()))  # type: ignore[union-attr]
     if called_pdf and not is_html:

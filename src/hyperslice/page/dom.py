@@ -4,6 +4,7 @@ import re
 
 import turbohtml
 from turbohtml import CData as CData
+from turbohtml import Comment as Comment
 from turbohtml import DocumentFragment as DocumentFragment
 from turbohtml import Element as Element
 from turbohtml import Node as Node

@@ -55,7 +55,7 @@ def read_metadata(root: Element) -> Metadata:
                 for name in (element.attr(attribute) or "").lower().split():
                     values.setdefault(name, []).append(content)
     meta = {name: contents[0] for name, contents in values.items()}
-    objects = [item for script in root.select('script[type*="ld+json" i]') for item in _objects(script.text)]
+    objects = [item for script in root.select('script[type*="ld+json" i]') for item in json_objects(script.text)]
     works = _works(objects)
     descriptions = [meta.get(name) for name in ("description", "og:description", "twitter:description")]
     descriptions += [meta.get("dc.description"), *(_text(work.get("description")) for work in works)]
@@ -93,7 +93,7 @@ def _first(values: Iterable[str | None]) -> str | None:
     return next(filter(None, values), None)
 
 
-def _objects(source: str) -> list[dict[str, Any]]:
+def json_objects(source: str) -> list[dict[str, Any]]:
     found = []
     pending = _json_values(source)[::-1]
     while pending:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Block", "Link", "Page", "PageKind"]
 
-PageKind = Literal["html", "xml", "text", "markdown", "pdf"]
+PageKind = Literal["html", "xml", "text", "markdown", "pdf", "docx", "xlsx", "epub"]
 T = TypeVar("T")
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_,;\s]|$)")

@@ -25,7 +25,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def parse(resource: Resource, *, encoding: str | None = None, menus: bool = True) -> Page:
-    """Read HTML, XHTML, XML, plain text, Markdown or PDF. `encoding` overrules all but a byte order mark.
+    """Read HTML, XHTML, XML, plain text, Markdown, PDF or office files. `encoding` overrules all but a byte order mark.
 
     Without `menus`, the blocks of declared menus and footers may be missing, which saves time and leaves the text
     as it is. Raises SourceError for any other kind of data. It may be called from any thread.
@@ -57,13 +57,13 @@ def _collector_paused() -> Iterator[None]:
 def _tree(resource: Resource, kind: PageKind, label: str | None) -> tuple[PageKind, Element]:
     body = resource.body
     if kind == "html":
-        return kind, _html_tree(resource, label)
+        return kind, html_tree(resource, label)
     if kind == "xml":
         return kind, _xml_tree(decoding.decode_text(body, label or decoding.xml_encoding(body)), resource.url)
-    if kind == "pdf":
-        from hyperslice.page.formats.pdf_process import read_pdf
+    if kind in ("pdf", "docx", "xlsx", "epub"):
+        from hyperslice.page.formats.child import read_document
 
-        return kind, dom.parse_html(read_pdf(body, resource.url))
+        return kind, dom.parse_html(read_document(body, resource.url, kind))
     from hyperslice.page.formats import plain
 
     text = decoding.decode_text(body, label)
@@ -72,7 +72,7 @@ def _tree(resource: Resource, kind: PageKind, label: str | None) -> tuple[PageKi
     return kind, dom.parse_html(plain.text_html(text))
 
 
-def _html_tree(resource: Resource, label: str | None) -> Element:
+def html_tree(resource: Resource, label: str | None) -> Element:
     body = resource.body
     is_xhtml = resource.media_type.endswith("xml") or resource.url.endswith((".xhtml", ".xht"))
     if is_xhtml or body.startswith(b"<?xml"):

@@ -43,7 +43,8 @@ def _without_lead(chunk: Chunk) -> str:
     passage = chunk.passage
     if passage.parts[0].kind == "row" and chunk.markdown.startswith("|"):
         return "\n" + chunk.markdown.split("\n", 2)[-1]
-    return "\n\n" + chunk.markdown.split("\n\n", len(passage.lead))[-1]
+    terms = sum(part.kind == "term" for part in passage.lead)
+    return "\n\n" + chunk.markdown.split("\n\n", terms)[-1]
 
 
 def _fragment(

@@ -8,7 +8,7 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://|(?:file|https?):", re.IGNORECASE)
 _HOST = re.compile(r"(?P<name>\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?)(?P<port>:\d{1,5})?(?P<rest>[/?#].*)?", re.I)
 # Endings that make a bare name a file. Some are top-level domains too, which a path or www. then shows.
 _FILE_ENDING = re.compile(
-    r".*\.([sx]?html?|mht(ml)?|xml|pdf|txt|text|md|markdown|rst|warc|wacz|gz|zst|zip|[ct]sv|jsonl?|docx?|xlsx?|php|aspx?)",
+    r".*\.([sx]?html?|mht(ml)?|xml|pdf|txt|text|md|markdown|rst|warc|wacz|gz|zst|zip|[ct]sv|jsonl?|docx?|epub|xlsx?|php|aspx?)",
     re.IGNORECASE,
 )
 

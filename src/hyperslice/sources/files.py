@@ -9,9 +9,10 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from hyperslice.core.errors import SourceError
+from hyperslice.core.office import OFFICE_NAME, reads_office
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import Resource
-from hyperslice.fetch.limits import check_size
+from hyperslice.fetch.limits import check_body
 
 _PAGE_NAME = re.compile(r"\.([sx]?html?|xml|pdf|txt|mdx?|markdown)(\.gz)?$", re.IGNORECASE)
 _WARC_NAME = re.compile(r"\.(warc|wet)(\.gz|\.zst|\.lz4)?(\.open)?$", re.IGNORECASE)
@@ -37,10 +38,6 @@ def unreadable(error: OSError | ValueError, url: str) -> SourceError:
     return SourceError("missing", f"cannot be read: {getattr(error, 'strerror', None) or error}", url)
 
 
-def check_body(body: bytes, url: str, options: FetchOptions) -> None:
-    check_size(url, len(body), options, pdf=b"%PDF-" in body[:1024])
-
-
 def read_file(file: str | int, url: str, options: FetchOptions) -> Resource:
     """The page in a file, given by path or descriptor, and unpacked if it is gzipped."""
     most = max(options.max_html_bytes, options.max_pdf_bytes) + 1
@@ -54,7 +51,7 @@ def read_file(file: str | int, url: str, options: FetchOptions) -> Resource:
         raise unreadable(error, url) from None
     if body.startswith(_GZIP):
         body = _gunzip(body, url, most)
-    check_body(body, url, options)
+    check_body(url, body, options)
     return Resource(url, body, private=True)
 
 
@@ -79,7 +76,7 @@ def is_warc(path: str) -> bool:
     """Whether a regular file is a web archive, by its name or else by its first bytes."""
     if _WARC_NAME.search(path):
         return True
-    if _PAGE_NAME.search(path):
+    if _PAGE_NAME.search(path) or OFFICE_NAME.search(path):
         return False
     start = _start_of(path)
     try:
@@ -93,6 +90,8 @@ def is_page_file(path: str) -> bool:
     name = os.path.basename(path)
     if _NOT_A_PAGE.search(name) or not os.path.isfile(path):
         return False
+    if OFFICE_NAME.search(name):
+        return reads_office() and not name.startswith("~$")  # which marks a file that Word has open
     return bool(_PAGE_NAME.search(name) or _WARC_NAME.search(name) or _HTML_START.search(_start_of(path)))
 
 

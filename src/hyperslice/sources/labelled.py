@@ -14,7 +14,7 @@ from hyperslice.sources.lists import saved_lines
 
 _SOURCE_HEADER = re.compile(r"(\w+[ _-])?(source|url|uri|link|address|page|file|path|filename)s?([ _-]\w+)?")
 _LABEL_HEADER = re.compile(r"(\w+[ _-])?(labels?|class(es)?|categor(y|ies)|topics?|tags?)([ _-]\w+)?")
-_PAGE_FILE = re.compile(r".+\.([sx]?html?|xml|pdf|txt|md|warc|gz)|.*[/\\]", re.IGNORECASE)
+_PAGE_FILE = re.compile(r".+\.([sx]?html?|xml|pdf|docx|xlsx|epub|txt|md|warc|gz)|.*[/\\]", re.IGNORECASE)
 _INVISIBLE = " \t\n\u00a0\u200b\u200e\u200f\ufeff\x1a\0"
 
 Row = tuple[int, list[str]]

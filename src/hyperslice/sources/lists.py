@@ -18,7 +18,7 @@ _HEADERS = (  # the surest first
     re.compile(r"(\w+[ _-])?(urls?|uris?|links?)([ _-]\w+)?", re.IGNORECASE),
 )
 _COMMENT = re.compile(r"\s*#(?![\d,;\t])")  # but "#,url" and "#1,..." are rows
-_FILE_NAME = re.compile(r".+\.([sx]?html?|xml|pdf|txt|md|warc|gz)", re.IGNORECASE)
+_FILE_NAME = re.compile(r".+\.([sx]?html?|xml|pdf|docx|xlsx|epub|txt|md|warc|gz)", re.IGNORECASE)
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x19]")
 _TRAILING_COMMENT = re.compile(r"\s+#(\s.*)?$")
 _MARKDOWN_LINK = re.compile(r"\[.*\]\((\S+)\)")

@@ -12,7 +12,8 @@ from hyperslice.core.errors import SourceError, import_extra
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.resource import HTML_TYPES, Resource, joined_headers
 from hyperslice.core.urls import is_web, path_of, resolve
-from hyperslice.sources.files import check_body, file_url, unreadable
+from hyperslice.fetch.limits import check_body
+from hyperslice.sources.files import file_url, unreadable
 
 _PAGE_TYPES = (*HTML_TYPES, "application/pdf", "text/plain", "text/markdown", "text/xml", "application/xml")
 _HEADER_ROOM = 1 << 16
@@ -104,7 +105,7 @@ def _page_of(record: Any, block: bytes, most: int, options: FetchOptions) -> Res
             return None
         if reason := record.headers.get("WARC-Truncated"):
             raise SourceError("damaged", f"the WARC file has only its beginning (WARC-Truncated: {reason})", url)
-        check_body(page.body, url, options)
+        check_body(url, page.body, options)
     except SourceError as error:
         return error
     return page

@@ -27,7 +27,7 @@ _FORUM_ADDRESS = re.compile(
 )
 _POST_CLASSES = (
     "postbody post_body postbit postmsg postcontent messageContent message-body message-content forum-post "
-    "topic-post topic-body bbp-reply-content lia-message-body answercell commtext"
+    "topic-post topic-body bbp-reply-content lia-message-body answercell"
 )
 _DATED = '[itemprop="datePublished"],time[datetime],meta[name*="date" i],.byline,[rel="author"]'
 _TELLING_TAGS = ("generator", "og:type", "og:url")
@@ -35,7 +35,7 @@ _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _NEWS_TYPES = frozenset(
     {"NewsArticle", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"}
 )
-_PRICE = re.compile(r"(?:[$€£¥₩₹]|Rp |원$).*", re.MULTILINE)
+_PRICE = re.compile(r"(?:[$€£¥₩₹] ?\d|\d ?[$€£]|Rp |원$).*", re.MULTILINE)
 
 
 def _declarations(root: Element) -> tuple[dict[str, str], set[str]]:
@@ -101,5 +101,5 @@ def _shop_genre(blocks: list[Block], types: set[str], shared_as: str) -> Genre |
         return "listing"
     if "Product" in types or "product" in shared_as:
         return "product"
-    labels = "\n".join([block.text for block in blocks if len(block.text) < 40])
+    labels = "\n".join([block.text for block in blocks if len(block.text) < 40 and block.kind != "code"])
     return "listing" if len(_PRICE.findall(labels)) > 11 else None

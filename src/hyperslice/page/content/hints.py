@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from hyperslice.core.memo import Memo
 from hyperslice.page.blocks import Box
+from hyperslice.page.html.visibility import is_part_of_panel
 
 _TAGS = {
     "nav": "navigation",
@@ -51,9 +52,9 @@ _WORDS = {
     "signature": "signature userinfo userstats postprofile extras",
     "reviews": "reviews review",
     "byline": (
-        "byline author authors bio dateline timestamp date meta postmeta metadata tags tag published posted "
-        "disclaimer disclosure cta print"
+        "byline author authors bio dateline timestamp date meta postmeta metadata tags tag published posted cta print"
     ),
+    "small print": "disclaimer disclaimers disclosure disclosures legalese fineprint smallprint",
     "caption": "caption captions credit credits gallery slideshow photo",
     "header": "header masthead",
     "hidden": "hidden noprint nocontent tooltip",
@@ -69,7 +70,11 @@ _NOT_A_PART = re.compile(
     r"(?:tag|category|author|topic|is|not|type|format|product_\w+|overflow|hidden)[-_](?!bio|box|info|list|desc|name)"
     r"|.*(?:[:\[]|embed|(?:\b|_)(?:with|has|no|and|label)[-_]|[a-z](?:With|And)[A-Z])"
 )
-_NOTE = re.compile(r"\b(?:(?:foot|end|side)?notes?|callout|admonition|warning|caution|tip|starlight-aside)\b")
+_NOTE = re.compile(
+    r"(?<![a-z])(?:(?:foot|end|side)?notes?|callout|admonition|warning|caution|danger|important|attention|alert|tip)(?![a-z])",
+    re.IGNORECASE,
+)
+_LONGEST_NOTE = 10  # blocks
 _OWN_IDS = frozenset({"section", "dt", "dd", "p", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _HEADINGS = {
     "related": (
@@ -117,7 +122,7 @@ def _name_hint(names: str) -> str | None:
 
 def find_hints(boxes: list[Box]) -> dict[Box, str]:
     """The kind of page furniture that each box looks like, if any, outer boxes first."""
-    hints = {}
+    hints, notes = {}, set[Box]()
     named = Memo(_name_hint)  # pages repeat their classes, so each is read once
     with_role = set(boxes[-1].element.select("[role]"))
     settled = boxes[-1].end  # where the last menu begins; the boxes inside it come next, and need no hint
@@ -128,10 +133,16 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
         found = named[box.classes or ""]
         if name and not found and len(name) < 40 and (tag not in _OWN_IDS or name == "comments"):
             found = named[name]
+        if (tag == "aside" or found == "sidebar") and _is_note(box):
+            notes.add(box)
+            continue
+        if found in ("sidebar", "hidden") and (
+            box.parent in notes or (found == "hidden" and is_part_of_panel(box.element))
+        ):
+            notes.update([box] * (box.parent in notes))
+            continue
         if tag in _TAGS and (not found or tag in ("nav", "footer")):
             found = _TAGS[tag]
-            if tag == "aside" and _NOTE.search(f"{box.classes} {box.element.attr('role')}"):
-                continue
             if tag == "footer" and box.parent and box.parent.tag in ("blockquote", "figure"):
                 continue  # who said it
             if tag == "nav" and 2 * (box.end - box.start) < boxes[-1].end:
@@ -141,6 +152,14 @@ def find_hints(boxes: list[Box]) -> dict[Box, str]:
         if found and tag not in ("", "html", "body", "main"):
             hints[box] = found
     return hints
+
+
+def _is_note(box: Box) -> bool:
+    """Whether a side box is a note or a warning, by its names or by the word that it opens with."""
+    element = box.element
+    if _NOTE.search(f"{box.classes} {element.attr('role')} {element.attr('aria-label')}"):
+        return box.tag == "aside" or box.end - box.start < _LONGEST_NOTE
+    return box.end - box.start < _LONGEST_NOTE and bool(_NOTE.match(element.text.lstrip()[:20]))
 
 
 def is_declared(box: Box) -> bool:

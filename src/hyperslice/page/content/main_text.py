@@ -22,9 +22,14 @@ _SHORTEST_TEXT = 350  # characters of prose
 _LONGEST_QUESTION = 1000  # a longer text with many comments is an article
 _DOMINANT = 0.6  # the share of a page's prose that makes one text the whole content
 _DOMINANT_IN_ARTICLE = 0.25  # the same, where the page calls itself an article
+_ONE_LINE = 60  # characters of prose
+_MANY_HEADINGS = 4
+_PROSE_LIST_LINKS = 0.65
+_NEAR_TITLE, _LONGEST_TEASER = 6, 4  # blocks
+_SHORTEST_TEASER_LINK = 10
 _FEW_LINKS = 0.3  # the share of link text under which a box can be prose
 
-_ONLY_IN_STORIES = frozenset({"byline", "caption"})
+_ONLY_IN_STORIES = frozenset({"byline", "caption", "small print"})
 _WORDY_FURNITURE = frozenset(
     {"consent", "dialog", "footer", "comments", "related", "sidebar", "sign-up", "signature", "reviews"}
 )
@@ -58,6 +63,10 @@ class _Chooser:
         if self.genre == "discussion":
             self.forget("comments")
         self.survey = Survey(root, layout, self.hints, is_article=self.genre == "article")
+        if self.genre in ("published", "plain") and self.has_only_comments():
+            self.genre = "discussion"
+            self.forget("comments")
+            self.survey = Survey(root, layout, self.hints, is_article=False)
         self.is_plain = self.genre == "plain"
         around = (box for box in outwards(self.survey.core) if self.survey.holds_title(box) or not self.survey.title)
         self.document = next((box for box in around if box.tag not in ("body", "html", "")), None)
@@ -69,6 +78,17 @@ class _Chooser:
 
     def forget(self, reason: str) -> None:
         self.hints = {box: hint for box, hint in self.hints.items() if hint != reason}
+
+    def has_only_comments(self) -> bool:
+        """Comments need a text to be about. Without one before them, they are the answers or the post itself."""
+        survey = self.survey
+        comments = {
+            index for box, hint in self.hints.items() if hint == "comments" for index in range(box.start, box.end)
+        }
+        prose = survey.block_prose
+        if not comments or sum(prose[index] for index in comments) < _DOMINANT * survey.prose(survey.whole):
+            return False
+        return sum(prose[: min(index for index in comments if prose[index] or index == max(comments))]) < _ONE_LINE
 
     def choose(self) -> None:
         survey = self.survey
@@ -139,12 +159,23 @@ class _Chooser:
         after = self.blocks[region.end : survey.main.end]
         if self.is_plain and any((block.level == 2 or block.kind == "code") and not block.dropped for block in after):
             return False  # a document with further sections
+        if self.genre == "published" and survey.title and 0 < survey.core.start - survey.title.index < _NEAR_TITLE:
+            around -= self.teaser_prose(region)
         if self.is_small or survey.body_prose < max(_SHORTEST_TEXT, _DOMINANT * around):
             return False
         if survey.prose(survey.core) < 0.4 * survey.body_prose:
             return False  # many texts of a kind: cards, posts or sections
         above = self.blocks[survey.title.index if survey.title else region.start : region.start]
         return sum(len(block.text) for block in above if not block.dropped) < 700  # or it only follows a list
+
+    def teaser_prose(self, region: Box) -> int:
+        """How much of the prose beyond the region only describes a link: it is in a small box that opens with one."""
+        total, main = 0, self.survey.main
+        for block in self.blocks[main.start : region.start] + self.blocks[region.end : main.end]:
+            if (prose := self.survey.block_prose[block.index]) and not block.dropped:
+                small = (box for box in outwards(block.box) if box.end - box.start <= _LONGEST_TEASER)
+                total += prose * any(self.blocks[box.start].link_chars > _SHORTEST_TEASER_LINK for box in small)
+        return total
 
     def drop_furniture(self, *, story: bool) -> None:
         done = 0
@@ -304,10 +335,12 @@ class _Chooser:
     def trim_story(self, region: Box) -> None:
         """Drop a story's links to other stories, and the labels before its first sentence and after its last."""
         blocks = [block for block in self.inside(region) if not block.dropped]
+        levels = Counter(block.level for block in blocks if block.level and not block.link_chars)
         links = [
             block
             for block in blocks
             if block.link_chars > 0.75 * len(block.text)
+            and not self.belongs_to_story(block, levels)
             and block.kind not in _STRUCTURED
             and not block.text.startswith("http")
             and not (block.level and block.element.select_one('a[href^="#"]') is not None)
@@ -317,12 +350,21 @@ class _Chooser:
         _drop(links, "links")
         for from_end, edge in enumerate((blocks, blocks[::-1])):
             for block in edge:
+                if not from_end and levels[block.level] > 1 and block is not self.survey.title:
+                    break  # the first of the story's own headings
                 if not block.dropped and not block.level:
                     if self.survey.block_prose[block.index] > 50 or block.kind in (*_STRUCTURED, "item", "term"):
                         break
                     if self.is_sentence(block) or (from_end and (block.box.tag == "p" or block.kind == "definition")):
                         break
                 _drop([block], "label")
+
+    def belongs_to_story(self, link: Block, levels: Counter[int]) -> bool:
+        """Whether a line that is a link is one of the story's headings, or an item of a list that is mostly prose."""
+        if link.kind != "item":
+            return levels[link.level] >= _MANY_HEADINGS
+        lists = [box for box in outwards(link.box) if box.tag in ("ul", "ol")]
+        return bool(lists) and self.survey.link_share(lists[-1]) < _PROSE_LIST_LINKS
 
     def restore_bulk(self) -> None:
         """Where little is left of a large page, the names misled: a shop may call its whole grid related or a form."""

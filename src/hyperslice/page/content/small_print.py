@@ -8,9 +8,9 @@ from hyperslice.page.content.genre import Genre
 from hyperslice.page.content.hints import name_words
 from hyperslice.page.content.survey import Survey, holds
 
-_EVERYWHERE = "disclaimer disclosures legal announcement topbar btn instagram sbi"
+_EVERYWHERE = "disclaimer disclosures legal announcement topbar btn instagram"
 _NAMES = {
-    "product": f"{_EVERYWHERE} usp usps trust banner button tip",
+    "product": f"{_EVERYWHERE} usp trust banner button tip",
     "listing": _EVERYWHERE,
     "discussion": f"{_EVERYWHERE} notice notices alert button",
     "published": _EVERYWHERE,

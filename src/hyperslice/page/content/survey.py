@@ -14,10 +14,19 @@ from hyperslice.page.dom import Element
 _LABEL_LENGTH = 30  # characters that any label or date may have; only what a block has beyond them counts as prose
 _ENOUGH_TO_GROW = 0.45  # how much prose a wider region must add, as a share of what the region has
 _DOUBT = 0.3  # what prose counts for in a box that looks like furniture
-_DOUBTS = {"consent": 0.01, "dialog": 0.01, "comments": 0.03, "footer": 0.02, "script notice": 0.7, "reviews": 0.7}
+_DOUBTS = {
+    "consent": 0.01,
+    "dialog": 0.01,
+    "comments": 0.03,
+    "footer": 0.02,
+    "small print": 0.03,
+    "script notice": 0.7,
+    "reviews": 0.7,
+}
 _PARTS_OF_A_TEXT = frozenset(
     {"p", "ul", "ol", "li", "dl", "dd", "dt", "blockquote", "table", "tbody", "thead", "tr", "pre"}
 )
+_DIGITS = re.compile(r"-\d+\b")
 _WORD = re.compile(r"\w+")
 
 
@@ -145,7 +154,8 @@ class Survey:
                 sizes[box] = sizes.get(box, 0) + prose
         families: dict[object, list[Box]] = {}
         for box in sorted(scores, key=scores.__getitem__, reverse=True):
-            look = (box.tag, box.classes or box.parent, box.parent and box.parent.classes)
+            classes = _DIGITS.sub("", box.classes) if is_article and box.classes else box.classes  # part-1, part-2
+            look = (box.tag, classes or box.parent, box.parent and box.parent.classes)
             families.setdefault(look, []).append(box)
         if not families:
             return [], 0

@@ -14,6 +14,9 @@ _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable", r
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line)(?:\s|$)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+# What shows only under the pointer, and the lines that mdBook hides.
+_NOT_SHOWN = re.compile(r"pop-?(?:up|over)|tool-?tip(?:-?(?:text|content|body))|(?:^|\s)boring(?:\s|$)", re.IGNORECASE)
+_OWN_LINE = re.compile(r"display\s*:\s*(?:block|table-row)")
 _NOT_CODE = frozenset({"script", "style", "button", "svg", "template"})
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|hljs\s+(?!lang)|syntaxhighlighter\s+|src-)"
@@ -68,7 +71,8 @@ def code_text(element: Element, hidden: set[Element]) -> str:
         hidden = {cell for cell in element.select("td:first-child") if _NUMBERS.fullmatch(cell.text)}
     stack: list[tuple[Iterator[Node], str, int]] = [(iter(element), element.tag, -1)]
     line_closed = False  # an element has just ended a line, so a line break in the text would double it
-    judged: dict[str | None, bool] = {}
+    judged: dict[str | None, tuple[bool, bool]] = {None: (False, False)}  # whether it is a line, and is not shown
+    rows = _rows(element)
     while stack:
         children, parent, line_start = stack[-1]
         for node in children:
@@ -89,15 +93,15 @@ def code_text(element: Element, hidden: set[Element]) -> str:
                     line_closed = False
                     continue
                 if classes not in judged:
-                    judged[classes] = bool(classes and _LINE_CLASS.search(classes))
+                    judged[classes] = bool(_LINE_CLASS.search(classes or "")), bool(_NOT_SHOWN.search(classes or ""))
                 text = node.text if len(node) == 1 and type(node[0]) is Text else None
-                if tag in _NOT_CODE or node in hidden:
+                if tag in _NOT_CODE or node in hidden or (judged[classes][1] and _is_extra(node)):
                     continue
                 if (text is None or text.lstrip()[:1].isdigit()) and is_gutter(node):
                     continue
                 if tag == "code" and parent == "pre" and _follows_code(node) and parts and parts[-1][-1] != "\n":
                     parts.append("\n")
-                is_line = tag in _LINE_TAGS or judged[classes]
+                is_line = tag in _LINE_TAGS or judged[classes][0] or node in rows
                 if text and not is_line:
                     parts.append(text)
                     line_closed = False
@@ -117,6 +121,21 @@ def code_text(element: Element, hidden: set[Element]) -> str:
     lines = "".join(parts).replace("\xa0", " ").rstrip().split("\n")
     first = next((number for number, line in enumerate(lines) if line.strip()), 0)
     return "\n".join(lines[first:])
+
+
+def _is_extra(element: Element) -> bool:
+    """A name may also be given to the box that holds both a word and its pop-up."""
+    return not any(_NOT_SHOWN.search(inner.attr("class") or "") for inner in element.select("[class]")) or not any(
+        type(node) is Text and node.data.strip() for node in element
+    )
+
+
+def _rows(element: Element) -> set[Element]:
+    """The spans that a style makes lines of, in code that has no line break of its own."""
+    if "\n" in element.text.strip():
+        return set()
+    marked = element.select('[data-line],[style*="grid"] > span,span[style*="display"]')
+    return {one for one in marked if "display" not in (style := one.attr("style") or "") or _OWN_LINE.search(style)}
 
 
 def _follows_code(element: Element) -> bool:

@@ -2,8 +2,9 @@
 
 from hyperslice.page.blocks import Layout
 from hyperslice.page.content.genre import SMALL_PAGE
-from hyperslice.page.content.main_text import choose_content
-from hyperslice.page.dom import Element
+from hyperslice.page.content.main_text import OUTSIDE, choose_content
+from hyperslice.page.dom import Element, parse_html
+from hyperslice.page.html.embedded_body import embedded_body
 from hyperslice.page.html.mending import mend
 from hyperslice.page.html.menus import find_menus, menus_set_aside
 from hyperslice.page.html.visibility import Styles, find_veil, read_styles
@@ -15,6 +16,29 @@ _LITTLE_CONTENT = 600  # characters
 def html_layout(root: Element, url: str, *, with_menus: bool = True) -> Layout:
     """The content is the same with or without `with_menus`; only the dropped blocks differ."""
     mend(root)
+    layout = _shown_layout(root, url, with_menus)
+    if (size := _content_size(layout)) < _LITTLE_CONTENT and (body := embedded_body(root)):
+        return _with_body(root, body, size) or layout
+    return layout
+
+
+def _with_body(root: Element, markup: str, shown: int) -> Layout | None:
+    """With the text that scripts would put in as its content, if that is much more than what is `shown`."""
+    article, body = parse_html(markup).select_one("body"), root.select_one("body")
+    if article is None or body is None or len(article.text) < 1.5 * shown:
+        return None
+    article.tag = "article"
+    body.append(article)
+    layout = walk(root)
+    box = next((box for box in layout.boxes if box.element == body[-1]), None)
+    if box is None:
+        return None
+    for block in layout.blocks[: box.start]:
+        block.dropped = "title" if block.level == 1 else OUTSIDE
+    return layout
+
+
+def _shown_layout(root: Element, url: str, with_menus: bool) -> Layout:
     styles = read_styles(root)
     menus = find_menus(root)
     layout = walk(root, styles=styles, skipped=() if with_menus else menus)

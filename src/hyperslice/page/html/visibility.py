@@ -14,7 +14,7 @@ _DECLARATION = re.compile(
 _RULE = re.compile(r"(?:^|(?<=[{}]))([^{}]*+)([{}])")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NAME = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)
-_PANEL = re.compile(r"tabs?[-_]*(?:pane|content)|accordion|collaps|faq|answer|spoiler", re.IGNORECASE)
+_PANEL = re.compile(r"tabs?[-_]*(?:pane|content)|accordion|collaps|expand|faq|answer|spoiler", re.IGNORECASE)
 _NOT_A_PANEL = re.compile(
     r"nav|menu|modal|dialog|popup|form|error|success|template|filter|cookie|footer", re.IGNORECASE
 )
@@ -93,7 +93,7 @@ def _is_read_anyway(element: Element) -> bool:
     """Whether it is the body, a formula's source, or a tab or part of an accordion that a click opens."""
     if element.attr("role") == "tabpanel" or element.tag == "body" or element.has_class("mwe-math-mathml-a11y"):
         return True
-    return element.tag in ("div", "section", "dd") and is_part_of_panel(element)
+    return element.tag in ("div", "section", "dd") and element.attr("role") != "tab" and is_part_of_panel(element)
 
 
 def is_part_of_panel(element: Element) -> bool:

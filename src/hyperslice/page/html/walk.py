@@ -5,11 +5,10 @@ This is the hot loop of every command. It keeps its own stack, and leaves all bu
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import chain
 
 from hyperslice.core.memo import Memo
 from hyperslice.page.blocks import Block, BlockKind, Box, Cell, Layout
-from hyperslice.page.dom import CData, DocumentFragment, Element, Node, Text
+from hyperslice.page.dom import CData, Element, Node, Text
 from hyperslice.page.html import maths
 from hyperslice.page.html.code import code_text, is_gutter_beside_code, is_listing, is_multiline_code
 from hyperslice.page.html.tables import icon_label, is_bold_row, is_data_table, is_header_row
@@ -63,6 +62,8 @@ _DRAWN_TEXT = re.compile(r"(?:^| )(?:(latex|math|tex)|emoji|wp-smiley)(?: |$)")
 _NOT_BOLD = re.compile(r"font-weight:\s*(?:normal|400)")
 _LONGEST_HEADING = 400
 _LONGEST_CONTEXT = 1000
+_LONGEST_FLAT_CELL = 60  # characters; a few words in each of two paragraphs read as well on one line
+_SHORTEST_PARAGRAPH = 40
 
 
 def without_invisibles(text: str) -> str:
@@ -101,7 +102,10 @@ class _Walker:
         self.link_chars = 0
         self.has_image = False
         self.row: list[Cell] | None = None  # the cells so far of the open row of a data table
+        self.cell_parts = 0  # the paragraphs and items of its open cell
+        self.is_shaped = False  # one of its cells has more than a line can hold
         self.is_data: dict[Box, bool] = {}
+        self.listings: dict[int, str] = {}  # the code in the open row, by its piece
         self.terms: list[Block] = []
         self.terms_of: dict[Box | None, str] = {}
 
@@ -123,9 +127,6 @@ class _Walker:
                 if type(node) is not Element:
                     if type(node) is CData:
                         pieces.append(node.data)
-                    elif type(node) is DocumentFragment:  # what a template holds
-                        children = chain(node, children)
-                        break
                     continue
                 tag = node.tag
                 action = self.xml_action(node, stack[-1][1] if stack else _BOX) if xml else actions.get(tag, _INLINE)
@@ -144,6 +145,7 @@ class _Walker:
                 if action == _BOX:
                     if self.row is not None:
                         pieces.append(LINE_BREAK)
+                        self.cell_parts += tag in ("p", "li", "dd")
                         action = _SPACED
                     else:
                         if first > self.start:
@@ -156,8 +158,10 @@ class _Walker:
                             box.kind = _KINDS[tag]
                             if tag == "dd" or tag == "dt":
                                 self.open_definition_part(box)
+                        elif tag == "section" and box.kind == "item":  # the list only arranges the page
+                            box.kind = "paragraph"
                 elif action <= _LINK:
-                    if closed_at == first > self.start and (classes or action == _LINK):
+                    if closed_at == first > self.start and (classes or action == _LINK or tag == "span"):
                         self.part_from_neighbour(node)
                         first = len(pieces)
                     if action == _LINK:
@@ -224,6 +228,10 @@ class _Walker:
             if len(self.pieces) - first < 3 and len(element) and not "".join(self.pieces[first:]).strip():
                 self.pieces.append(icon_label(element))
             self.row.append((first, len(self.pieces), element))
+            self.is_shaped |= (
+                self.cell_parts > 1 and sum(len(piece.strip()) for piece in self.pieces[first:]) > _LONGEST_FLAT_CELL
+            )
+            self.cell_parts = 0
             self.pieces.append(" ")
         elif action == _ROW:
             self.end_row()
@@ -298,7 +306,15 @@ class _Walker:
     def part_from_neighbour(self, element: Element) -> None:
         """Elements that touch, as in <a>Home</a><a>News</a>, are set apart by a style sheet if a new word begins."""
         last = self.pieces[-1][-1:]
-        if (last.islower() or last.isdigit()) and len(element) < 4:
+        if (
+            last in (".", "!", "?", "。")
+            and element.tag == "span"
+            and self.box.tag in ("div", "article", "section", "main")
+        ):
+            text = element.text  # whole sentences that touch are paragraphs
+            if len(text) > _SHORTEST_PARAGRAPH and (text[0].isupper() or last == "。") and self.row is None:
+                self.end_block()
+        elif (last.islower() or last.isdigit()) and len(element) < 4 and (element.tag == "a" or element.attr("class")):
             first = element.text[:1]
             if (first.isupper() or first in ("$", "€", "£")) and element.closest("code") is None:
                 self.pieces.append(" ")
@@ -375,7 +391,8 @@ class _Walker:
         if tag == "noscript":
             if len(self.pieces) > self.start and element.select_one("img") is None and not self.holds_boxes(element):
                 return _SKIP  # a notice in the middle of a sentence
-            return _BOX if element.text.strip() else _INLINE
+            text = element.text.strip()
+            return _INLINE if not text else _SKIP if text.startswith("<") else _BOX  # markup that was saved as text
         if tag == "button":
             text = element.text.strip()
             is_label = self.box.kind in ("heading", "term") or self.row is not None or len(text) > 40
@@ -384,8 +401,7 @@ class _Walker:
             after = element.next_sibling
             in_sentence = len(self.pieces) > self.start and type(after) is Text and not after.data.isspace()
             return _INLINE if is_label or in_sentence or text.endswith("?") else _SKIP
-        shown = element.attr("open" if tag == "dialog" else "shadowrootmode") is not None
-        return _BOX if shown else _SKIP
+        return _BOX if tag == "dialog" and element.attr("open") is not None else _SKIP
 
     def add_image(self, element: Element) -> None:
         """An emoji or a formula that is drawn as a picture is text."""
@@ -436,6 +452,8 @@ class _Walker:
         if self.row is not None:
             self.pieces.append(LINE_BREAK)
             self.add_marked(text, "code", element)
+            self.is_shaped |= "\n" in text
+            self.listings[len(self.pieces) - 1] = text
             self.pieces.append(LINE_BREAK)
             return
         self.end_block()
@@ -471,10 +489,21 @@ class _Walker:
         self.row = []
         return _ROW
 
+    def cell_lines(self, first: int, end: int, listings: dict[int, str]) -> str:
+        lines, start = [], first
+        for index in [*(index for index in range(first, end) if index in listings), end]:
+            lines += [
+                *map(tidy, "".join(self.pieces[start:index]).split(LINE_BREAK)),
+                listings.get(index, "") * (index < end),
+            ]
+            start = index + 1
+        return "\n".join(filter(None, lines))
+
     def end_row(self) -> None:
         box, cells, pieces = self.box, self.row or [], self.pieces
         parent = box.parent or box
-        self.row = None
+        is_shaped, listings = self.is_shaped, self.listings
+        self.row, self.is_shaped, self.listings, self.cell_parts = None, False, {}, 0
         self.layout.cells[box] = cells
         self.end_block()
         box.end = len(self.blocks)
@@ -486,7 +515,11 @@ class _Walker:
         if not cells:
             block.kind = "paragraph"
             return
-        block.text = " | ".join([tidy("".join(pieces[first:end])) for first, end, _ in cells]).strip()
+        if is_shaped:
+            self.layout.shaped.add(box)
+            block.text = " | ".join([self.cell_lines(first, end, listings) for first, end, _ in cells]).strip()
+        else:
+            block.text = " | ".join([tidy("".join(pieces[first:end])) for first, end, _ in cells]).strip()
         header = self.layout.headers.get(table)
         elements = [cell for _, _, cell in cells]
         at_top = block.index - table.start < 3 if header is None else header.index == block.index - 1

@@ -19,6 +19,8 @@ _LINE_START = re.compile(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=]+\\?$|[-|: ]+$|-[- ]+$)|\d{1,9}(?=[.)](?: |$)))", re.M
 )
 _UNSAFE_IN_ADDRESS = re.compile(r"[\s<>\\|`\x00-\x1f]")
+_MARKED_TEX = re.compile(r"\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]|\$\$(.{1,500}?)\$\$")
+_TEX_SIGN = re.compile(r"\\[a-zA-Z]{2}|[\w)}][_^][\w{]|\w [=+<>] \w")
 _SPACE = re.compile(r"\s+")
 _BACKTICKS = re.compile("`+")
 _DELIMITERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
@@ -30,6 +32,18 @@ Style = tuple[tuple[str, str], ...]
 def escape(text: str) -> str:
     """Text that Markdown shows as it is, anywhere but at the start of a line."""
     return _PUNCTUATION.sub(r"\\\g<0>", text)
+
+
+def _escape_around_tex(text: str) -> str:
+    """TeX between MathJax's marks becomes a formula. It has to look like TeX: regular expressions have them too."""
+    if "\\" not in text and "$$" not in text:
+        return escape(text)
+    parts, position = [], 0
+    for match in _MARKED_TEX.finditer(text):
+        if _TEX_SIGN.search(tex := next(filter(None, match.groups())).strip()):
+            parts += [escape(text[position : match.start()]), _formula(tex)]
+            position = match.end()
+    return "".join(parts) + escape(text[position:])
 
 
 def literal(text: str) -> str:
@@ -81,10 +95,10 @@ class InlineWriter:
                 done[role] = end
 
     def write(self, first: int, end: int, *, one_line: bool = False, plain: str = "") -> str:
-        """The Markdown of some pieces. `plain` names a role to leave out, as bold is in a heading; * is all."""
+        """The Markdown of some pieces. `plain` is "*" for no emphasis, and "heading" for no bold or link to itself."""
         pieces = self._pieces[first:end]
         if LINE_BREAK not in pieces and self._marks.keys().isdisjoint(range(first, end)):
-            markdown = escape(tidy("".join(pieces)))
+            markdown = _escape_around_tex(tidy("".join(pieces)))
         else:
             markdown = _marked_up(self._runs(first, end, one_line, plain))
         return markdown if one_line else _LINE_START.sub(r"\g<0>\\", markdown)
@@ -130,9 +144,14 @@ class InlineWriter:
         return runs
 
     def _style(self, marks: dict[str, Element], plain: str) -> Style:
-        style = [(role, "") for role in _DELIMITERS if role in marks and plain not in (role, "*")]
+        style = [
+            (role, "")
+            for role in _DELIMITERS
+            if role in marks and plain != "*" and (role, plain) != ("strong", "heading")
+        ]
         if "link" in marks and (url := self._target(marks["link"])):
-            style.append(("link", url))
+            is_own = plain == "heading" and "#" in url and url.partition("#")[0] == self._addresses[""]
+            style += [] if is_own else [("link", url)]
         return tuple(style)
 
     def _image(self, element: Element) -> str:
@@ -243,7 +262,11 @@ def _joined(runs: list[_Run]) -> tuple[str, bool]:
         if pending and (kind != pending_kind or fresh or kept < len(opened)):
             text = "".join(pending)
             parts.append(
-                escape(text) if pending_kind == "text" else _code_span(text) if pending_kind == "code" else text
+                _escape_around_tex(text)
+                if pending_kind == "text"
+                else _code_span(text)
+                if pending_kind == "code"
+                else text
             )
             pending = []
         for role, url in reversed(opened[kept:]):

@@ -1,6 +1,8 @@
 """Blocks as CommonMark with pipe tables."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, groupby
 
 from hyperslice.page.blocks import Block, Box, Layout, unknown_boxes
@@ -20,8 +22,9 @@ _NUMBER = re.compile(r"\s*(\d{1,8})\s*")
 class MarkdownRenderer:
     """Writes the parts of one page."""
 
-    def __init__(self, layout: Layout, addresses: Addresses, *, xml: bool) -> None:
+    def __init__(self, layout: Layout, addresses: Addresses, *, xml: bool, in_cell: bool = False) -> None:
         self._layout, self._addresses, self._xml = layout, addresses, xml
+        self._cell = None if in_cell else partial(_cell_markdown, addresses)
         self._inline = InlineWriter(layout, addresses)
 
     def content(self) -> str:
@@ -46,17 +49,24 @@ class MarkdownRenderer:
 
     def blocks(self, blocks: list[Block]) -> str:
         """Some of the blocks, in the order given. Rows get their table's header."""
-        return _Writer(self._layout, self._inline, self._xml).write(blocks)
+        return _Writer(self._layout, self._inline, self._xml, self._cell).write(blocks)
 
     def excerpt(self, blocks: list[Block]) -> str:
         """As `blocks`, without the lists and quotations that began earlier, which would show as empty bullets."""
-        return _Writer(self._layout, self._inline, self._xml).write(blocks, since=blocks[0].index)
+        return _Writer(self._layout, self._inline, self._xml, self._cell).write(blocks, since=blocks[0].index)
 
     def element(self, element: Element) -> str:
         """One element and all that is visible inside it."""
         layout = walk(element, xml=self._xml)
         blocks = sorted(layout.blocks + layout.pictures, key=lambda block: block.first_piece)
         return MarkdownRenderer(layout, self._addresses, xml=self._xml).blocks(blocks)
+
+
+def _cell_markdown(addresses: Addresses, cell: Element) -> str:
+    """A table inside it is a pipe table whatever it holds, so that no text is walked more than twice."""
+    layout = walk(cell)
+    blocks = sorted(layout.blocks + layout.pictures, key=lambda block: block.first_piece)
+    return MarkdownRenderer(layout, addresses, xml=False, in_cell=True).blocks(blocks)
 
 
 def _holds_only_a_caption(box: Box, blocks: list[Block]) -> bool:
@@ -70,8 +80,8 @@ def element_text(element: Element) -> str:
 
 
 class _Writer:
-    def __init__(self, layout: Layout, inline: InlineWriter, xml: bool) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, inline: InlineWriter, xml: bool, cell: Callable[[Element], str] | None) -> None:
+        self._layout, self._cell = layout, cell
         self._inline = inline
         self._xml = xml
         self._paths: dict[Box | None, tuple[Box, ...]] = {None: ()}
@@ -84,7 +94,7 @@ class _Writer:
         last_body = ""
         for table, group in groupby(blocks, self._table):
             rows = list(group)
-            bodies = [(rows[0], self._pipe_table(table, rows))] if table else [(b, self._body(b)) for b in rows]
+            bodies = self._table_bodies(table, rows) if table else [(b, self._body(b)) for b in rows]
             for block, body in bodies:
                 if body and (block.text or body != last_body):
                     path = self._path(block.box)
@@ -101,12 +111,42 @@ class _Writer:
             fence = fence_for(block.text, 3)
             return f"{fence}{code_language(block.element)}\n{block.text}\n{fence}"
         if block.kind == "heading":
-            text = self._inline.write(block.first_piece, block.end_piece, one_line=True, plain="strong")
+            text = self._inline.write(block.first_piece, block.end_piece, one_line=True, plain="heading")
             return f"{'#' * block.level} " + re.sub(r"(?:^|(?<= ))#+$", r"\\\g<0>", text)
         if block.kind == "term" or block.box.tag == "summary":
             text = self._inline.write(block.first_piece, block.end_piece, one_line=True, plain="*")
             return f"**{text}**"
         return self._inline.write(block.first_piece, block.end_piece)
+
+    def _table_bodies(self, table: Box, rows: list[Block]) -> list[tuple[Block, str]]:
+        """A row that a pipe table cannot hold is written as blocks, each cell under the name of its column."""
+        header, shaped = self._layout.headers.get(table), self._layout.shaped
+        if self._cell is None or shaped.isdisjoint(row.box for row in rows if row is not header):
+            return [(rows[0], self._pipe_table(table, rows))]
+        above = [row for row in rows if header and row.index <= header.index]
+        has_names = header is not None and len(self._layout.cells[header.box]) > 1
+        bodies = [
+            (row, self._row_as_blocks(row, None, self._cell)) for row in above if not (has_names and row is header)
+        ]
+        are_most = len(rows) <= 3 * sum(row.box in shaped for row in rows)  # the rest would be scraps of tables
+        for is_shaped, group in groupby(rows[len(above) :], lambda row: are_most or row.box in shaped):
+            if is_shaped:
+                bodies += [(row, self._row_as_blocks(row, header if has_names else None, self._cell)) for row in group]
+            else:
+                bodies.append(((run := list(group))[0], self._pipe_table(table, run)))
+        return [(row, f"---\n\n{body}" if number and body else body) for number, (row, body) in enumerate(bodies)]
+
+    def _row_as_blocks(self, row: Block, header: Block | None, cell_markdown: Callable[[Element], str]) -> str:
+        cells, titles = self._layout.cells[row.box], self._layout.cells[header.box] if header else []
+        names = [self._inline.write(first, end, one_line=True, plain="*") for first, end, _ in titles]
+        parts = []
+        for (*_, cell), name in zip(cells, names if len(names) == len(cells) else [""] * len(cells), strict=True):
+            if markdown := cell_markdown(cell):
+                is_line = "\n" not in markdown and markdown[0] not in "#->"
+                parts.append(
+                    f"**{name.rstrip(':')}:**{' ' if is_line else chr(10) * 2}{markdown}" if name else markdown
+                )
+        return "\n\n".join(parts)
 
     def _pipe_table(self, table: Box, rows: list[Block]) -> str:
         header = self._layout.headers.get(table)
@@ -134,12 +174,17 @@ class _Writer:
         for inner in unknown_boxes(box, self._paths):
             path = self._paths[inner.parent]
             if len(path) < _DEEPEST and not self._xml:
-                if inner.tag in _CONTAINERS or inner.tag == "dd":
+                if (inner.tag in _CONTAINERS and not self._is_section(inner)) or inner.tag == "dd":
                     path = (*path, inner)
                 elif inner.tag in ("ul", "ol") and (item := self._item_before(inner)):
                     path = (*path, item)
             self._paths[inner] = path
         return self._paths[box]
+
+    def _is_section(self, item: Box) -> bool:
+        """An item of a bulleted list that opens with a heading, as each method does in Javadoc."""
+        opens_with_heading = item.end > item.start and self._layout.blocks[item.start].level > 0
+        return item.tag == "li" and opens_with_heading and not (item.parent and item.parent.tag == "ol")
 
     def _item_before(self, sublist: Box) -> Box | None:
         """A list that is written directly inside another belongs to the item before it."""

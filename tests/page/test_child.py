@@ -9,7 +9,7 @@ from pdfs import pdf
 
 from hyperslice import SourceError
 from hyperslice.core.threads import SerialThread, in_thread
-from hyperslice.page.formats import pdf_process
+from hyperslice.page.formats import child as process
 
 SMALL = pdf([[(700, 10, "Fees rise in June.")]])
 ENDLESS = "import sys; sys.stdin.buffer.read()"
@@ -29,22 +29,22 @@ def children(monkeypatch):
         return started[-1]
 
     started = Children()
-    pdf_process._stop_idle()
-    monkeypatch.setattr(pdf_process, "Popen", start)
+    process._stop_idle()
+    monkeypatch.setattr(process, "Popen", start)
     return started
 
 
 def test_one_child_reads_many_and_is_replaced_if_it_dies(children):
-    assert all("Fees rise" in pdf_process.read_pdf(SMALL, "a.pdf") for _ in range(3))
+    assert all("Fees rise" in process.read_document(SMALL, "a.pdf") for _ in range(3))
     children[0].kill()
     children[0].wait()
-    assert ("Fees rise" in pdf_process.read_pdf(SMALL, "a.pdf"), len(children)) == (True, 2)
+    assert ("Fees rise" in process.read_document(SMALL, "a.pdf"), len(children)) == (True, 2)
 
 
 @pytest.mark.parametrize("run", [in_thread, SerialThread().call])
 def test_an_abandoned_child_is_killed(children, run):
     async def leave():
-        reading = asyncio.ensure_future(run(pdf_process.read_pdf, SMALL, "a.pdf"))
+        reading = asyncio.ensure_future(run(process.read_document, SMALL, "a.pdf"))
         while not children:
             await asyncio.sleep(0.01)
         reading.cancel()
@@ -56,18 +56,18 @@ def test_an_abandoned_child_is_killed(children, run):
 
 @pytest.mark.parametrize(("program", "kind"), [(ENDLESS, "limit"), ("import os; os._exit(11)", "damaged")])
 def test_a_pdf_that_never_ends_or_crashes_the_reader_fails_alone(children, monkeypatch, program, kind):
-    monkeypatch.setattr(pdf_process, "MOST_SECONDS", 0.2 if kind == "limit" else 60)
+    monkeypatch.setattr(process, "MOST_SECONDS", 0.2 if kind == "limit" else 60)
     children.program = program
     with pytest.raises(SourceError) as caught:
-        pdf_process.read_pdf(SMALL, "a.pdf")
+        process.read_document(SMALL, "a.pdf")
     assert (caught.value.kind, children[0].poll() is None) == (kind, False)
 
 
 def test_a_child_ends_with_its_parent_and_the_parent_never_loads_pdfium(children):
-    pdf_process.read_pdf(SMALL, "a.pdf")
+    process.read_document(SMALL, "a.pdf")
     children[0].stdin.close()
     assert children[0].wait(60) == 0
-    pdf_process._stop_idle()
+    process._stop_idle()
     code = "import sys, hyperslice; print(next(hyperslice.read('-'))['text'], 'pypdfium2' in sys.modules)"
     assert (
         subprocess.run([sys.executable, "-c", code], input=SMALL, capture_output=True).stdout
