@@ -1,10 +1,14 @@
 import gc
+import random
 import weakref
 
 import pytest
 
 from hyperslice.core.resource import Resource
+from hyperslice.core.urls import resolve
 from hyperslice.page.dates import iso_date
+from hyperslice.page.dom import parse_html
+from hyperslice.page.links import Addresses
 from hyperslice.page.parse import parse
 from hyperslice.page.problems import find_problem
 
@@ -184,3 +188,14 @@ def test_a_page_is_freed_without_the_cycle_collector():
         assert not [item for item in gc.get_objects(0) if type(item).__name__ in ("Box", "Block")]
     finally:
         gc.enable()
+
+
+def test_plain_references_are_resolved_as_the_url_standard_does():
+    chance = random.Random(5)
+    starts = ("", "/", "//", "http://a.example", "https://A.example", "http://1.2", "http://a.0x1", "http://xn--a.b")
+    parts = ("/", "/", "a", "B", ".", "..", "-", "~", "%2e", ":80", "?q", " ", "é", "\\", "\n")
+    for base in ("http://u:p@host:8080/d/e?x", "file:///d/e"):
+        addresses = Addresses(parse_html(""), base)
+        for _ in range(5000):
+            reference = chance.choice(starts) + "".join(chance.choices(parts, k=chance.randrange(6)))
+            assert addresses[reference] == resolve(reference, base), reference

@@ -19,7 +19,7 @@ _LANGUAGES = (
     "ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu"
 )
 _FORMATTING = rb"(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
-_OPENING = re.compile(rb"(<" + _FORMATTING + rb")\s[^<>]*+>", re.IGNORECASE)
+_OPENING = re.compile(rb"(<(?=[befinstuBEFINSTUcC])(?i:" + _FORMATTING + rb"))\s[^<>]*+>")
 _CLOSING = re.compile(rb"</" + _FORMATTING + rb">", re.IGNORECASE)
 _LARGE, _MOST_UNCLOSED, _MOST_DIFFERENT = 300_000, 1000, 20_000
 

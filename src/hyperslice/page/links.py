@@ -14,6 +14,10 @@ _HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _HEADER_RELATION = re.compile(r';\s*rel\s*=\s*("[^"]*"|[^\s;,]+)')
 _LONGEST_ADDRESS = 8000  # RFC 9110 promises no more, and Markdown repeats an address in each block of its link
 _PLAIN_FRAGMENT = re.compile(r"[\w.:/-]*", re.ASCII)
+# Most references are already as the URL standard would write them.
+_PLAIN_REFERENCE = re.compile(
+    r"(?=.{,2000}$)(?:https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)?(?=/)(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII
+)
 _NOT_ADDRESSES = ("javascript:", "vbscript:", "data:", "about:", "blob:")
 
 
@@ -28,12 +32,16 @@ class Addresses(dict[str, str | None]):
             if declared and len(declared) <= _LONGEST_ADDRESS and declared.startswith(("http:", "https:", url[:5]))
             else url
         )
+        self._origin = (resolve("/", self.base) or "/")[:-1] if self.base.startswith("http") else ""
 
     def __missing__(self, reference: str) -> str | None:
         path, sign, fragment = reference.partition("#")
         if sign and path == path.rstrip() and _PLAIN_FRAGMENT.fullmatch(fragment):
             url = self[path]  # many links differ only in their fragment
             return url and (f"{url}#{fragment}" if len(fragment) <= _LONGEST_ADDRESS else url)
+        if _PLAIN_REFERENCE.fullmatch(reference) and (self._origin or reference[0] == "h"):
+            url = self[reference] = reference if reference[0] == "h" else self._origin + reference
+            return url
         url = resolve(reference, self.base)
         url = self[reference] = (
             None if url is None or len(url) > _LONGEST_ADDRESS or url.startswith(_NOT_ADDRESSES) else url
@@ -116,7 +124,7 @@ def find_refresh(root: Element, header: str | None, addresses: Addresses) -> tup
 
     One in noscript only turns away readers like us, unless a script sends all others to the same place.
     """
-    metas = root.select('meta[http-equiv="refresh" i]')
+    metas = [meta for meta in root.iter_elements("meta") if (meta.attr("http-equiv") or "").lower() == "refresh"]
     for value, always in [
         (header, True),
         *((meta.attr("content"), meta.closest("noscript") is None) for meta in metas),

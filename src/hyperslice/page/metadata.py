@@ -49,13 +49,14 @@ class Metadata:
 
 def read_metadata(root: Element) -> Metadata:
     values: dict[str, list[str]] = {}
-    for element in root.select("meta[content]"):
+    for element in root.iter_elements("meta"):
         if content := tidy(element.attr("content") or ""):
             for attribute in ("name", "property", "http-equiv", "itemprop"):
                 for name in (element.attr(attribute) or "").lower().split():
                     values.setdefault(name, []).append(content)
     meta = {name: contents[0] for name, contents in values.items()}
-    objects = [item for script in root.select('script[type*="ld+json" i]') for item in json_objects(script.text)]
+    scripts = (script for script in root.iter_elements("script") if "ld+json" in (script.attr("type") or "").lower())
+    objects = [item for script in scripts for item in json_objects(script.text)]
     works = _works(objects)
     descriptions = [meta.get(name) for name in ("description", "og:description", "twitter:description")]
     descriptions += [meta.get("dc.description"), *(_text(work.get("description")) for work in works)]

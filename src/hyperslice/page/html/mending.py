@@ -131,4 +131,6 @@ _REPAIRS = {
     ".katex-html": _read_drawing,
     ".frac,.sfrac": _keep_signs,
 }
-_ODD = ",".join([*_REPAIRS, "[role=tablist]", ".nav-tabs"])
+# Searching a tree for part of a class attribute takes a third as long as searching it for one class.
+_PARTS_OF_CLASSES = "div[class*=line]:first-of-type,[class*=math],[class*=katex-h],[class*=frac],[class*=nav-tabs]"
+_ODD = ",".join([*(selector for selector in _REPAIRS if "." not in selector), "[role=tablist]", _PARTS_OF_CLASSES])

@@ -150,7 +150,7 @@ class _Walker:
                     else:
                         if first > self.start:
                             self.end_block()
-                        if node in skipped:
+                        if node in skipped or (not len(node) and not anchor and tag == "div"):
                             continue
                         box = self.box
                         box = self.box = Box(node, tag, box, box.kind, box.context, len(blocks), 0, classes, anchor)
@@ -178,11 +178,20 @@ class _Walker:
                     if first > self.start and self.block_anchor is None and self.box.kind != "heading":
                         self.block_anchor = self.anchor
                     self.anchor = anchor
-                if action <= _LINK and len(node) == 1 and type(only := node[0]) is Text and (data := only.data).strip():
-                    pieces.append(data)  # most links and spans hold one text, and need no place on the stack
-                    closed_at = first + 1
-                    if action == _LINK:
-                        self.close_link(node, first)
+                if len(node) == 1 and type(only := node[0]) is Text and action <= _BOX and (data := only.data).strip():
+                    pieces.append(data)  # most elements hold one text, and need no place on the stack
+                    if action == _BOX:
+                        self.end_block()
+                        box.end = end = len(blocks)
+                        if end > box.start:
+                            boxes.append(box)
+                        self.box = box.parent or box
+                    elif action == _MARK:
+                        self.close_mark(node, first)
+                    else:
+                        closed_at = first + 1
+                        if action == _LINK:
+                            self.close_link(node, first)
                     continue
                 stack.append((children, action, node, first))
                 children = iter(node)

@@ -15,6 +15,8 @@ from hyperslice.page.links import Addresses
 _PUNCTUATION = re.compile(
     r"[\\`*\[\]]|<(?=[^\s\d=]|[\d=][^\s<]*@|\Z)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~|\Z)|(?<![^~])~"
 )
+_MAY_BE_MARKUP = re.compile(r"[\\`*\[\]<&_~]")  # ten times as quick to search for
+_UNSAFE_OR_MARKUP = re.compile(r"[\s<>\\|`\x00-\x1f()&]")
 _LINE_START = re.compile(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=]+\\?$|[-|: ]+$|-[- ]+$)|\d{1,9}(?=[.)](?: |$)))", re.M
 )
@@ -24,6 +26,7 @@ _TEX_SIGN = re.compile(r"\\[a-zA-Z]{2}|[\w)}][_^][\w{]|\w [=+<>] \w")
 _SPACE = re.compile(r"\s+")
 _BACKTICKS = re.compile("`+")
 _DELIMITERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
+_SIMPLE = frozenset({"link", "code", "strong", "emphasis"})
 
 Style = tuple[tuple[str, str], ...]
 """The spans that a run of text is in, outermost first: each a role and, for a link, its address."""
@@ -31,7 +34,7 @@ Style = tuple[tuple[str, str], ...]
 
 def escape(text: str) -> str:
     """Text that Markdown shows as it is, anywhere but at the start of a line."""
-    return _PUNCTUATION.sub(r"\\\g<0>", text)
+    return _PUNCTUATION.sub(r"\\\g<0>", text) if _MAY_BE_MARKUP.search(text) else text
 
 
 def _escape_around_tex(text: str) -> str:
@@ -62,6 +65,8 @@ def _code_span(code: str) -> str:
 
 
 def _destination(url: str) -> str:
+    if not _UNSAFE_OR_MARKUP.search(url):
+        return url
     url = _UNSAFE_IN_ADDRESS.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), url)
     return re.sub(r"[()]|&(?=#?\w+;)", r"\\\g<0>", url)
 
@@ -72,6 +77,14 @@ def _is_punctuation(character: str) -> bool:
 
 def _is_wordlike(character: str) -> bool:
     return bool(character) and not character.isspace() and not _is_punctuation(character)
+
+
+def _is_bare(text: str) -> bool:
+    return bool(text) and text.isprintable() and text[0] != " " != text[-1] and "  " not in text
+
+
+def _spaced(text: str) -> str:
+    return text if text.isprintable() and "  " not in text else _SPACE.sub(" ", text)
 
 
 @dataclass(slots=True)
@@ -100,8 +113,42 @@ class InlineWriter:
         if LINE_BREAK not in pieces and self._marks.keys().isdisjoint(range(first, end)):
             markdown = _escape_around_tex(tidy("".join(pieces)))
         else:
-            markdown = _marked_up(self._runs(first, end, one_line, plain))
-        return markdown if one_line else _LINE_START.sub(r"\g<0>\\", markdown)
+            markdown = self._simple(first, end, plain) or _marked_up(self._runs(first, end, one_line, plain))
+        if one_line or (markdown[:1].isalpha() and "\n" not in markdown):
+            return markdown
+        return _LINE_START.sub(r"\g<0>\\", markdown)
+
+    def _simple(self, first: int, end: int, plain: str) -> str:
+        """The usual case, quickly: each span is one piece with one style, between plain text. Otherwise nothing."""
+        parts: list[str] = []
+        pieces, all_marks, start = self._pieces, self._marks, first
+        for index in filter(all_marks.__contains__, range(first, end)):
+            marks, before, text = all_marks[index], "".join(pieces[start:index]), pieces[index]
+            if (
+                (parts and not before.strip())
+                or before.endswith("!")
+                or not _is_bare(text)
+                or not marks.keys() <= _SIMPLE
+            ):
+                return ""
+            style = self._style(marks, plain)
+            if len(style) > 1 or not (style or "code" in marks):
+                return ""
+            text = _code_span(text) if "code" in marks else _escape_around_tex(text)
+            for role, url in style:
+                if role == "link":
+                    text = f"[{text}]({_destination(url)})"
+                elif (text[0] + text[-1]).isalnum() and not before[-1:].strip() and _is_bare(text):
+                    text = f"{_DELIMITERS[role]}{text}{_DELIMITERS[role]}"
+                else:
+                    return ""
+            parts += (before, text)
+            start = index + 1
+        parts.append("".join(pieces[start:end]))
+        if LINE_BREAK in pieces[first:end] or not all(" ".join(text.split()).isprintable() for text in parts[::2]):
+            return ""
+        parts[::2] = [_escape_around_tex(_spaced(text)) for text in parts[::2]]
+        return "".join(parts).strip()
 
     def _runs(self, first: int, end: int, one_line: bool, plain: str) -> list[_Run]:
         """White space is a run of its own at the edges of the others, so that no span begins or ends with it."""
