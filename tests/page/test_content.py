@@ -125,3 +125,24 @@ def test_a_shop_that_calls_itself_an_article_keeps_its_goods():
 def test_a_long_thread_with_a_wordy_question_keeps_its_replies():
     posts = "".join(f'<div class="comment"><b>Reader {n}</b><p>Reply {n}. {THIRD}</p></div>' for n in range(20))
     assert "Reply 19." in framed(f'<div>{FIRST}{SECOND}</div><div class="comments">{posts}</div>').text()
+
+
+def test_a_methods_signature_is_not_taken_for_a_posters():
+    member = (
+        '<section><h3>{0}</h3><div class="member-signature">public boolean {0}(T element)</div><p>{1}</p></section>'
+    )
+    members = "".join(
+        member.format(f"contains{number}", "Checks whether it is within this range. " * 3) for number in range(9)
+    )
+    text = parse(Resource("http://host/Range.html", f"<main><h1>Class Range</h1>{members}</main>".encode())).text()
+    assert text.count("(T element)") == 9
+
+
+@pytest.mark.parametrize(
+    "first_row", ["<tr><th colspan=3>13.3. Explicit Locking", ""], ids=["with the title", "without it"]
+)
+def test_a_books_navigation_header_goes_without_its_class_names_or_other_pages(first_row):
+    links = '<td><a href="p"><img src="p.png"></a><th>Chapter 13. Concurrency<td><a href="n"><img src="n.png"></a>'
+    text = "A lock that a command takes is held until the end of its transaction."
+    markup = f"<div><table>{first_row}<tr>{links}</table></div><div><h2>13.3. Explicit Locking</h2><p>{text}</p></div>"
+    assert parse(Resource("http://host/a.html", markup.encode())).text() == f"13.3. Explicit Locking\n\n{text}"

@@ -22,7 +22,14 @@ _SHORTEST_TEXT = 350  # characters of prose
 _LONGEST_QUESTION = 1000  # a longer text with many comments is an article
 _DOMINANT = 0.6  # the share of a page's prose that makes one text the whole content
 _DOMINANT_IN_ARTICLE = 0.25  # the same, where the page calls itself an article
-_ONE_LINE = 60  # characters of prose
+_FEW_WORDS, _SENTENCE, _ONE_LINE, _PARAGRAPH, _TWO_LINES = 10, 50, 60, 100, 120  # characters of prose
+_SHORTEST_ARTICLE, _LONGEST_NOTICE = 80, 1500  # the same
+_LONGEST_LABEL, _SHORT_TEXT, _LONGEST_SCRIPT_NOTICE, _LONGEST_CONSENT = 25, 300, 400, 600  # characters
+_LONGEST_LEAD = 700  # characters between a title and its text; with more, the text only follows a list
+_SMALL_PART, _LARGE_PART = 0.3, 0.4
+_HALF_LINKS, _MOSTLY_LINKS, _LINK_LINE, _ALL_LINK = 0.5, 0.6, 0.75, 0.9  # shares of link text
+_MANY_TEASERS = 4
+_LONGEST_HEAD = 12  # blocks
 _MANY_HEADINGS = 4
 _PROSE_LIST_LINKS = 0.65
 _NEAR_TITLE, _LONGEST_TEASER = 6, 4  # blocks
@@ -60,6 +67,9 @@ class _Chooser:
         self.pictures = layout.pictures
         self.genre = genre_of(root, layout, url)
         self.hints = find_hints(layout.boxes)
+        for box in [box for box, hint in self.hints.items() if hint == "signature"]:
+            if self.genre == "manual" or (self.genre != "discussion" and self.blocks[box.start - 1].level):
+                del self.hints[box]  # a function's, not a poster's
         if self.genre == "discussion":
             self.forget("comments")
         self.survey = Survey(root, layout, self.hints, is_article=self.genre == "article")
@@ -94,6 +104,8 @@ class _Chooser:
         survey = self.survey
         self.clear_bodies()
         self.drop_furniture(story=False)
+        if self.genre in ("manual", "plain"):
+            self.drop_running_head()
         if self.genre != "manual":
             self.drop_announced()
         is_article = self.genre == "article"
@@ -122,6 +134,17 @@ class _Chooser:
             self.restore_bulk()
         self.keep_something()
 
+    def drop_running_head(self) -> None:
+        """A book's page has a few labels and links above its heading: in a table, or with the heading's words."""
+        heading = next((block for block in self.blocks[:_LONGEST_HEAD] if block.level), None)
+        if heading is None:
+            return
+        head = [box for box in outwards(self.blocks[0].box) if box.end <= heading.index]
+        if head and self.survey.chars(head[-1]) < _SHORT_TEXT and len(head[-1].element.select("a[href]")) > 1:
+            lines = self.inside(head[-1])
+            if all(line.kind == "row" for line in lines) or any(line.text == heading.text for line in lines):
+                _drop(lines, "navigation")
+
     def clear_bodies(self) -> None:
         """Nothing around the main text is furniture, whatever it is called. A page of comments is a discussion."""
         around: set[Box] = set()
@@ -132,14 +155,14 @@ class _Chooser:
                 around.add(box)
         doubted = {self.hints.get(box) for box in around}
         if not doubted.isdisjoint(("consent", "dialog", "footer")) and self.survey.title:
-            around = {box for box in around if self.survey.holds_title(box) or self.survey.prose(box) > 1500}
+            around = {box for box in around if self.survey.holds_title(box) or self.survey.prose(box) > _LONGEST_NOTICE}
         for box in around:
             if self.hints.pop(box, None) == "comments" and not self.survey.holds_title(box):
                 self.genre = "discussion"
         if self.genre in ("published", "plain") and not self.is_small:
             replies = (self.survey.prose(box) for box, hint in self.hints.items() if hint == "comments")
             is_short = self.survey.body_prose < _LONGEST_QUESTION
-            if is_short and max(replies, default=0) > 0.6 * self.survey.prose(self.survey.whole):
+            if is_short and max(replies, default=0) > _DOMINANT * self.survey.prose(self.survey.whole):
                 self.genre = "discussion"
         if self.genre == "discussion":
             self.forget("comments")
@@ -150,12 +173,14 @@ class _Chooser:
         if self.genre not in ("article", "published", "plain"):
             return False
         teasers = sum(1 for block in self.inside(region) if block.level and block.link_chars and not block.dropped)
-        if teasers > 4 and (len(survey.bodies) > 4 or survey.body_prose < 100 * teasers):
+        if teasers > _MANY_TEASERS and (len(survey.bodies) > _MANY_TEASERS or survey.body_prose < _PARAGRAPH * teasers):
             return False
         around = survey.kept_prose(survey.main)
         if self.genre == "article":
             text = sum(len(block.text) for block in self.inside(survey.main) if not block.dropped)
-            return survey.body_prose > max(80, _DOMINANT_IN_ARTICLE * around, _DOMINANT_IN_ARTICLE / 3 * text)
+            return survey.body_prose > max(
+                _SHORTEST_ARTICLE, _DOMINANT_IN_ARTICLE * around, _DOMINANT_IN_ARTICLE / 3 * text
+            )
         after = self.blocks[region.end : survey.main.end]
         if self.is_plain and any((block.level == 2 or block.kind == "code") and not block.dropped for block in after):
             return False  # a document with further sections
@@ -163,10 +188,10 @@ class _Chooser:
             around -= self.teaser_prose(region)
         if self.is_small or survey.body_prose < max(_SHORTEST_TEXT, _DOMINANT * around):
             return False
-        if survey.prose(survey.core) < 0.4 * survey.body_prose:
+        if survey.prose(survey.core) < _LARGE_PART * survey.body_prose:
             return False  # many texts of a kind: cards, posts or sections
         above = self.blocks[survey.title.index if survey.title else region.start : region.start]
-        return sum(len(block.text) for block in above if not block.dropped) < 700  # or it only follows a list
+        return sum(len(block.text) for block in above if not block.dropped) < _LONGEST_LEAD
 
     def teaser_prose(self, region: Box) -> int:
         """How much of the prose beyond the region only describes a link: it is in a small box that opens with one."""
@@ -193,26 +218,33 @@ class _Chooser:
             return False
         chars, prose, links = survey.chars(box), survey.prose(box), survey.link_share(box)
         if reason == "script notice":
-            return chars < 400 and (not prose or any(_SCRIPT_NOTICE.search(b.text) for b in self.inside(box)))
+            return chars < _LONGEST_SCRIPT_NOTICE and (
+                not prose or any(_SCRIPT_NOTICE.search(b.text) for b in self.inside(box))
+            )
         has_landmark = survey.main is not survey.whole
         in_landmark = has_landmark and holds(survey.main, box)
         if reason == "header":
             is_above = box.end <= survey.core.start and not survey.holds_title(box) and not in_landmark
             return is_above and (links > _FEW_LINKS or box.tag == "header")
-        if survey.holds_title(box) and (links < 0.5 or 2 * chars > survey.chars(survey.main)):
+        if survey.holds_title(box) and (links < _HALF_LINKS or 2 * chars > survey.chars(survey.main)):
             return False
         if self.genre == "manual" and reason == "sidebar" and prose and (in_landmark or not has_landmark):
-            return links > 0.6
+            return links > _MOSTLY_LINKS
         if links < _FEW_LINKS and self.reads_as_content(box, reason, in_landmark):
             return False
-        fills_landmark = in_landmark and chars > 0.4 * survey.chars(survey.main)
+        fills_landmark = in_landmark and chars > _LARGE_PART * survey.chars(survey.main)
         return not fills_landmark or reason in ("consent", "dialog", "footer", "comments", "reviews", "navigation")
 
     def reads_as_content(self, box: Box, reason: str, in_landmark: bool) -> bool:
         """Whether a box with few links is content in spite of its name: a menu of dishes, a note in a side box."""
         survey = self.survey
         prose = survey.prose(box)
-        if reason == "hidden" and survey.chars(box) < 300 and self.genre != "manual" and is_switched_off(box.element):
+        if (
+            reason == "hidden"
+            and survey.chars(box) < _SHORT_TEXT
+            and self.genre != "manual"
+            and is_switched_off(box.element)
+        ):
             return False
         in_core = holds(survey.core, box)
         in_document = self.document is not None and holds(self.document, box)
@@ -220,7 +252,7 @@ class _Chooser:
             return reason != "footer" and not (reason == "consent" and box.element.select_one("button"))
         if reason == "sidebar" and self.genre == "discussion":
             return any(block.kind == "quote" for block in self.blocks[box.start : min(box.end, box.start + 3)])
-        if reason not in _WORDY_FURNITURE and prose > 120 and prose > 0.4 * survey.chars(box):
+        if reason not in _WORDY_FURNITURE and prose > _TWO_LINES and prose > _LARGE_PART * survey.chars(box):
             return True
         if reason in ("consent", "dialog") and any("cookies" in block.text for block in self.inside(box)[:5]):
             return False
@@ -232,7 +264,7 @@ class _Chooser:
         is_form = reason in ("sign-up", "form") and box.element.select_one("input") is not None
         return (
             in_text
-            and (prose > 10 or self.is_section(box))
+            and (prose > _FEW_WORDS or self.is_section(box))
             and not is_reply
             and not is_form
             and reason != "advertisement"
@@ -251,7 +283,7 @@ class _Chooser:
         if reason in ("sharing", "navigation", "consent") and holds(self.survey.core, box) and self.is_section(box):
             return False
         is_beside = not holds(self.survey.core, box) and reason in _ONLY_IN_STORIES
-        return is_beside or reason in _WORDY_FURNITURE or self.survey.prose(box) < 0.3 * self.survey.body_prose
+        return is_beside or reason in _WORDY_FURNITURE or self.survey.prose(box) < _SMALL_PART * self.survey.body_prose
 
     def drop_announced(self) -> None:
         """Drop the boxes whose own heading says what they are: You may also like, Leave a reply."""
@@ -276,7 +308,7 @@ class _Chooser:
         survey = self.survey
         if survey.title and survey.holds_title(region):
             above = self.blocks[region.start : survey.title.index]
-            if not any(survey.block_prose[block.index] > 100 and not block.dropped for block in above):
+            if not any(survey.block_prose[block.index] > _PARAGRAPH and not block.dropped for block in above):
                 _drop(
                     (block for block in above if block.kind not in ("row", "code") and not self.is_sentence(block)),
                     OUTSIDE,
@@ -289,9 +321,14 @@ class _Chooser:
         seen = set()
         for block in blocks:
             text = block.text
-            if len(text) < 25 and block.link_chars > 0.9 * len(text) and self.may_be_menu(block):
+            if len(text) < _LONGEST_LABEL and block.link_chars > _ALL_LINK * len(text) and self.may_be_menu(block):
                 block.dropped = "links"
-            elif "ookies" in text and len(text) < 600 and _CONSENT.search(text) and not self.is_in_text(block):
+            elif (
+                "ookies" in text
+                and len(text) < _LONGEST_CONSENT
+                and _CONSENT.search(text)
+                and not self.is_in_text(block)
+            ):
                 block.dropped = "consent"
             elif (
                 counts[text] > 1
@@ -300,7 +337,7 @@ class _Chooser:
                 and not self.is_in_text(block)
             ):
                 is_label = counts[text] > 2 and not block.level and not any(map(str.isdigit, text))
-                if (text in seen) if len(text) > 25 else is_label:
+                if (text in seen) if len(text) > _LONGEST_LABEL else is_label:
                     block.dropped = "repeat"
                 seen.add(text)
 
@@ -330,7 +367,7 @@ class _Chooser:
             frame = next(box for box in outwards(picture.box) if box.end > box.start)
             if frame.start == picture.index and frame.end - frame.start < 3 and not holds(frame, core):
                 lines = [block for block in self.inside(frame) if block.kind == "paragraph" and block.box.tag != "p"]
-                _drop((block for block in lines if len(block.text) < 300), "caption")
+                _drop((block for block in lines if len(block.text) < _SHORT_TEXT), "caption")
 
     def trim_story(self, region: Box) -> None:
         """Drop a story's links to other stories, and the labels before its first sentence and after its last."""
@@ -339,7 +376,7 @@ class _Chooser:
         links = [
             block
             for block in blocks
-            if block.link_chars > 0.75 * len(block.text)
+            if block.link_chars > _LINK_LINE * len(block.text)
             and not self.belongs_to_story(block, levels)
             and block.kind not in _STRUCTURED
             and not block.text.startswith("http")
@@ -353,7 +390,7 @@ class _Chooser:
                 if not from_end and levels[block.level] > 1 and block is not self.survey.title:
                     break  # the first of the story's own headings
                 if not block.dropped and not block.level:
-                    if self.survey.block_prose[block.index] > 50 or block.kind in (*_STRUCTURED, "item", "term"):
+                    if self.survey.block_prose[block.index] > _SENTENCE or block.kind in (*_STRUCTURED, "item", "term"):
                         break
                     if self.is_sentence(block) or (from_end and (block.box.tag == "p" or block.kind == "definition")):
                         break
@@ -368,7 +405,7 @@ class _Chooser:
 
     def restore_bulk(self) -> None:
         """Where little is left of a large page, the names misled: a shop may call its whole grid related or a form."""
-        if not self.is_small and sum(len(block.text) for block in self.blocks if not block.dropped) < 300:
+        if not self.is_small and sum(len(block.text) for block in self.blocks if not block.dropped) < _SHORT_TEXT:
             for block in self.blocks[self.survey.title.index if self.survey.title else 0 :]:
                 if block.dropped in ("related", "form", "hidden", "sidebar", "advertisement", "reviews", "sign-up"):
                     block.dropped = None
