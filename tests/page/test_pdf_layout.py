@@ -58,3 +58,11 @@ def test_a_heading_that_opens_every_page_is_content():
 )
 def test_lines_are_joined(lines, joined):
     assert Spelling(lines).join(lines) == joined
+
+
+def test_a_sentence_goes_on_past_the_footnotes():
+    first = [(700, 10, "The flight left the airport of Soekarno-"), (400, 7, "See the report of the inquiry.")]
+    assert texts(first, [(700, 10, "Hatta on time, and was lost at sea.")]) == [
+        "The flight left the airport of Soekarno-Hatta on time, and was lost at sea.",
+        "See the report of the inquiry.",
+    ]

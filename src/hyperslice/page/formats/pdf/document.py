@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter
 from contextlib import closing
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import pypdfium2
 from pypdfium2 import raw
@@ -39,7 +39,7 @@ def pdf_html(body: bytes, url: str) -> str:
     writer = _Writer([piece for rows in pages for row in rows for piece in row])
     running = running_rows(sheets, pages, writer.body_size)
     contents = [_parts([row for row in rows if row not in margin]) for rows, margin in zip(pages, running, strict=True)]
-    _join_pages(contents)
+    _join_cut_paragraphs(contents)
     sections = [head]
     for number, (parts, margin) in enumerate(zip(contents, running, strict=True), 1):
         footers = (f"<footer>{writer.text([joined(row)])}</footer>" for row in margin)
@@ -70,15 +70,24 @@ def _parts(rows: list[Row]) -> list[_Part]:
     return parts
 
 
-def _join_pages(pages: list[list[_Part]]) -> None:
-    """A paragraph that a page's end cuts belongs to the page that it starts on. Footnotes may lie between."""
-    for before, after in pairwise(pages):
-        if after and isinstance(rest := after[0], list):
-            texts = (part for part in reversed(before) if isinstance(part, list))
-            start = next((part for part in texts if part[-1].style.size >= rest[0].style.size), None)
-            if start is not None and runs_on(start[-1], rest[0]):
-                start += rest
-                del after[0]
+def _join_cut_paragraphs(pages: list[list[_Part]]) -> None:
+    """A paragraph that footnotes or a page's end cut belongs where it starts."""
+    before: list[list[Run]] = []  # the last paragraph, and the larger ones that it may interrupt
+    for parts in pages:
+        kept: list[_Part] = []
+        for part in parts:
+            if isinstance(part, Table):
+                before = []
+            else:
+                is_cut = part is parts[0]
+                while before and before[-1][-1].style.size < part[0].style.size:
+                    is_cut = bool(before.pop())
+                if before and is_cut and runs_on(before[-1][-1], part[0]):
+                    before[-1] += part
+                    continue
+                before = [*(one for one in before if one[-1].style.size > part[0].style.size), part]
+            kept.append(part)
+        parts[:] = kept
 
 
 class _Writer:

@@ -31,7 +31,7 @@ def runs_on(last: Run, line: Run) -> bool:
     """Whether a sentence goes on at the top of the next column or page."""
     if last.style.size != line.style.size or last.style.monospaced or line.style.monospaced:
         return False
-    return line.text[0].islower() and not _SENTENCE_END.search(last.text)
+    return bool(_BROKEN_WORD.search(last.text)) or (line.text[0].islower() and not _SENTENCE_END.search(last.text))
 
 
 def _continues(group: list[Run], line: Run, leading: float, edge: float) -> bool:
