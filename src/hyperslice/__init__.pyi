@@ -30,6 +30,8 @@ from hyperslice.api.rank import arank as arank
 from hyperslice.api.rank import rank as rank
 from hyperslice.api.read import aread as aread
 from hyperslice.api.read import read as read
+from hyperslice.api.site_map import amap_site as amap_site
+from hyperslice.api.site_map import map_site as map_site
 from hyperslice.api.stats import stats as stats
 from hyperslice.collect.events import CrawlProgress as CrawlProgress
 from hyperslice.collect.events import CrawlResult as CrawlResult

@@ -14,7 +14,7 @@ from crawl_sites import page, pages_asked, tree
 from warcio.archiveiterator import ArchiveIterator
 
 from hyperslice.core.errors import StorageError
-from hyperslice.store.crawl_folder import CrawlFolder, stored_resources
+from hyperslice.store.crawl_folder import CrawlFolder, stored_pages
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "crawl-1"
 
@@ -181,7 +181,7 @@ def test_a_warc_that_is_not_as_it_was_left_is_kept_beside_a_new_one(serve, colle
 
 
 def test_format_1_opens_for_reading_and_for_writing(out):
-    assert [resource.url.rpartition("/")[2] for resource in stored_resources(SAMPLE)] == ["", "1"]
+    assert [resource.url.rpartition("/")[2] for resource, _ in stored_pages(SAMPLE)] == ["", "1"]
     shutil.copytree(SAMPLE, out)
     with CrawlFolder(out) as folder:
         assert folder.fact("spent") == 2
@@ -192,7 +192,7 @@ def test_a_newer_or_damaged_folder_is_refused(out):
     shutil.copytree(SAMPLE, out)
     with closing(sqlite3.connect(out / "crawl.sqlite")) as database:
         database.execute("PRAGMA user_version = 2")
-    for opener in (CrawlFolder, lambda path: list(stored_resources(path))):
+    for opener in (CrawlFolder, lambda path: list(stored_pages(path))):
         with pytest.raises(StorageError, match="newer hyperslice"):
             opener(out)
     (out / "crawl.sqlite").write_bytes(b"not a database" * 100)

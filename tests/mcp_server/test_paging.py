@@ -58,3 +58,10 @@ def test_any_document_keeps_its_words_within_the_budget():
         assert all(0 < count_words(page) <= budget for page in pages), seed
         assert re.findall(r"w\d+", " ".join(pages)) == re.findall(r"w\d+", markdown), seed
         assert all(page.count("```") % 2 == 0 for page in pages), seed
+
+
+def test_links_to_the_same_page_become_text():
+    from hyperslice.mcp_server.results import without_own_links
+
+    markdown = "See [`a()`](http://h/p#a) and [b](http://h/q#b)."
+    assert without_own_links(markdown, "http://h/p#x") == "See `a()` and [b](http://h/q#b)."

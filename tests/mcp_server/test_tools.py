@@ -99,7 +99,7 @@ def session(tmp_path_factory, disk):
 
 def test_each_tool_is_described_for_a_model(session, disk):
     tools = {tool.name: tool for tool in session.portal.call(session.client.list_tools).tools}
-    assert list(tools) == ["find", "read", "inspect", "rank", "index_add", "index_list"]
+    assert list(tools) == ["find", "read", "inspect", "rank", "map", "index_add", "index_list"]
     assert tools["find"].input_schema["required"] == ["query"]
     assert not tools["index_add"].annotations.read_only_hint
     for tool in list(tools.values())[:4]:
@@ -268,3 +268,21 @@ def test_a_site_is_kept_with_progress_and_then_answers_by_itself(tmp_path, serve
             "find", query="last ferry", url=site.url
         )
         assert "cannot be kept from here" in session.error("index_add", url=site.url)
+
+
+def test_an_agent_lists_sites_asks_several_and_reads_one_section(session, serve):
+    town, log = serve(TOWN), serve({"/": LONG})
+    assert session.call("map", url=town.url, query="ferry")[0]["pages"][0]["title"] == "Ferry"
+    found, text = session.call("find", query="d3w5", urls=[town.url, log.url])
+    assert "section=true" in text
+    markdown = session.call("read", url=found["fragments"][0]["url"], section=True)[0]["markdown"]
+    assert (markdown.split()[:3], markdown.split()[-1]) == (["##", "Day", "3"], "d3w69")
+    assert "#fragment" in session.error("read", url=log.url, section=True)
+
+
+def test_scripts_are_run_on_request_only_where_the_server_allows_it(session, serve, tmp_path):
+    site = serve({"/": "<p id=a>Before the script.</p><script>a.textContent = 'After the script.'</script>"})
+    assert "--allow-render" in session.error("read", url=site.url, render=True)
+    with started(tmp_path, "--allow-private", "--allow-render") as allowed:
+        texts = [allowed.call("read", url=site.url, **more)[0]["markdown"].strip() for more in ({}, {"render": True})]
+    assert texts == ["Before the script.", "After the script."]

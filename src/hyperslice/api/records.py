@@ -1,4 +1,4 @@
-"""The records of `read`, `inspect` and `rank`. They may gain fields; a plug-in adds its own.
+"""The records of `read`, `map`, `inspect` and `rank`. They may gain fields; a plug-in adds its own.
 
 The HTTP API's schemas come from these, and the text in an `Annotated` is the field's description there.
 """
@@ -33,7 +33,22 @@ class ReadRecord(BaseRecord, total=False):
     text: str
     markdown: str
     links: list[RecordLink]
+    headings: Annotated[list[Any], "Each with `level`, `text` and `id`. In a chunk, the texts of those above it."]
+    tables: Annotated[list[dict[str, Any]], "Each with `caption`, `headings`, `header` and `rows`."]
+    structured: Annotated[list[dict[str, Any]], "JSON-LD objects and microdata items."]
+    hot: Annotated[bool | None, "For a page of a crawl's folder, as are `relevance` and `depth`."]
+    relevance: float | None
+    depth: int | None
+    id: Annotated[str, "In a chunk, as are `page` and `words`."]
+    page: str
+    words: int
+    file: Annotated[str, "Under `out`, as is `change`."]
+    change: str
     dropped: Annotated[list[dict[str, Any]], "Under `explain`: the blocks that were left out, and why."]
+
+
+class MapRecord(BaseRecord, total=False):
+    found_in: Annotated[str, "The address of the list or page that named it, or `start`."]
 
 
 class InspectRecord(BaseRecord, total=False):

@@ -77,16 +77,21 @@ Examples:
 )
 @click.argument("model")
 @sources_argument
-@format_option(*FORMATS)
+@format_option(*FORMATS, "csv")
 @flags(BatchArguments)
 def predict(model: str, sources: tuple[str, ...], output: str, **options: Any) -> int:
     from hyperslice.api.classify import aclassify_predict
-    from hyperslice.reports.classify import labels_report
+    from hyperslice.reports.classify import label_row, labels_report
+    from hyperslice.reports.csv_output import CsvWriter
     from hyperslice.reports.read import json_line
 
     events = aclassify_predict(model, sources, **options)
     if output == "jsonl":
         return run_batch(events, lambda record: print(json_line(record)))
+    if output == "csv":
+        status = run_batch(events, (table := CsvWriter(sys.stdout, label_row)).write)
+        table.flush()
+        return status
     records: list[dict[str, Any]] = []
     status = run_batch(events, records.append)
     if output == "json":

@@ -16,6 +16,7 @@ COMMANDS = (
     "find",
     "index",
     "read",
+    "map",
     "crawl",
     "expand",
     "inspect",

@@ -9,7 +9,7 @@ from hyperslice.core.errors import import_extra
 from hyperslice.core.options import FetchOptions
 
 
-@click.command("mcp", cls=Command, short_help="Serve find, read, inspect and rank to an MCP client.")
+@click.command("mcp", cls=Command, short_help="Serve find, read, map, inspect and rank to an MCP client.")
 @click.option("--allow-private", is_flag=True, help="Let the model name loopback and private addresses.")
 @click.option(
     "--allow-folder",
@@ -18,9 +18,10 @@ from hyperslice.core.options import FetchOptions
     metavar="DIR",
     help="Let the model read the files under this folder. May be repeated.",
 )
+@click.option("--allow-render", is_flag=True, help="Let the model ask for a page's scripts to be run.")
 @fetch_options
-def command(allow_private: bool, allow_folder: tuple[str, ...], fetch: FetchOptions) -> None:
-    """Serve the tools find, read, inspect and rank to an MCP client, over standard input and output.
+def command(allow_private: bool, allow_render: bool, allow_folder: tuple[str, ...], fetch: FetchOptions) -> None:
+    """Serve the tools find, read, map, inspect and rank to an MCP client, over standard input and output.
 
     The client starts this command itself. It needs the 'mcp' extra. The model chooses the hosts, so --header is
     not sent; --cookies is, to each cookie's own site.
@@ -40,7 +41,7 @@ def command(allow_private: bool, allow_folder: tuple[str, ...], fetch: FetchOpti
     from hyperslice.search.models import warm_up
     from hyperslice.search.options import semantic_by_default
 
-    server = create_server(Access(fetch, allow_private=allow_private, folders=allow_folder))
+    server = create_server(Access(fetch, allow_private=allow_private, allow_render=allow_render, folders=allow_folder))
     if fetch.headers:
         say("--header is not sent, as it would go to any host that the model names; use --cookies")
     if sys.stdin.isatty():

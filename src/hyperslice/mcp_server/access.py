@@ -19,10 +19,16 @@ _MOST_BYTES = 200_000_000
 
 class Access:
     def __init__(
-        self, fetch: FetchOptions, *, allow_private: bool = False, folders: Iterable[str | os.PathLike[str]] = ()
+        self,
+        fetch: FetchOptions,
+        *,
+        allow_private: bool = False,
+        allow_render: bool = False,
+        folders: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
         # Headers would go to any host that the model names, or that a page talks it into naming.
         self.fetch = replace(fetch, allow_private=allow_private, allow_files=False, headers={})
+        self.may_render = allow_render or fetch.render
         self._local = replace(fetch, allow_files=True)
         self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
         for folder in self.folders:

@@ -2,29 +2,28 @@
 
 from bisect import bisect_right
 from typing import Any
-from urllib.parse import unquote
 
 from hyperslice.core.errors import UsageError
 from hyperslice.mcp_server.paging import Sheet, paginate
 from hyperslice.page.model import Page
 from hyperslice.page.record import page_record
+from hyperslice.page.sections import block_at, keep_section
 
 _MOST_HEADINGS = 40
 _MOST_LINKS = 100
 
 
-def document_record(page: Page, spot: str) -> dict[str, Any]:
+def document_record(page: Page, spot: str, *, section: bool) -> dict[str, Any]:
     """`read`'s record, with `offset`: where in its Markdown the address's fragment, `spot`, leads."""
+    if section:
+        keep_section(page, spot)
     record = page_record(page, ("title", "language", "author", "published", "markdown", "links"))
     return record | {"offset": _offset(page, record["markdown"], spot) if spot else 0}
 
 
 def _offset(page: Page, markdown: str, spot: str) -> int:
-    blocks = page.content()
-    anchor, _, directive = spot.partition(":~:text=")
-    quoted = next((unquote(part) for part in directive.split(",") if not part.endswith("-")), "")
-    found = (i for i, b in enumerate(blocks) if (quoted in b.text if quoted else b.anchor == unquote(anchor)))
-    if not (index := next(found, 0)):
+    blocks, found = page.content(), block_at(page, spot)
+    if not (index := blocks.index(found) if found and found in blocks else 0):
         return 0
     # The blocks before it give nearly the place; the whole document may also have pictures between them.
     before = len(page.renderer.blocks(blocks[:index]))

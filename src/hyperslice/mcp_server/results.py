@@ -1,5 +1,6 @@
 """What the tools return: each result is structured, and is also Markdown for clients that show a model only text."""
 
+import re
 from typing import Any, Literal
 
 from mcp.types import CallToolResult, TextContent
@@ -7,6 +8,12 @@ from pydantic import BaseModel, Field
 
 from hyperslice.page.render.inline import escape
 from hyperslice.text.words import printable
+
+
+def without_own_links(markdown: str, url: str) -> str:
+    """A reference links every name to its place on the same page, which doubles its length and tells a model little."""
+    own = re.escape(url.partition("#")[0])
+    return re.sub(rf"(?<![\\!])\[((?:[^][\\\n]|\\.){{1,200}})\]\({own}#[^\s()]*\)", r"\1", markdown)
 
 
 class ToolResult(BaseModel):
@@ -39,9 +46,13 @@ class Found(ToolResult):
         parts = [f"Match: {self.match}. Passages: {len(self.fragments)}. Pages read: {self.pages_read}."]
         if kept := [passage.indexed for passage in self.fragments if passage.indexed]:
             parts[0] += f" From a kept copy, checked {min(kept)}: {len(kept)}."
+        before: list[str] = []
         for number, passage in enumerate(self.fragments, 1):
-            trail = " > ".join(dict.fromkeys(filter(None, [passage.title, *passage.headings])))
-            parts += [f"## {number}. {escape(trail)}\n<{passage.url}>", passage.markdown.strip()]
+            trail = list(dict.fromkeys(filter(None, [passage.title, *passage.headings])))
+            shown = trail[-1:] if trail[:1] == before[:1] else trail
+            parts.append(f"## {number}. {escape(' > '.join(shown))}\n<{passage.url}>")
+            parts.append(without_own_links(passage.markdown.strip(), passage.url))
+            before = trail
         return "\n\n".join(parts)
 
 
@@ -90,6 +101,18 @@ class Document(ToolResult):
         parts = ["\n".join([*head, f"Page {self.page} of {self.pages}"]), self.markdown]
         parts += [f"---\n{name}:\n{items}" for name, items in (("Outline", outline), ("Links", links)) if items]
         return "\n\n".join(parts)
+
+
+class ListedPage(BaseModel):
+    url: str
+    title: str | None
+
+
+class Mapped(ToolResult):
+    pages: list[ListedPage]
+
+    def as_markdown(self) -> str:
+        return "\n".join(f"- <{page.url}> {escape(page.title or '')}".rstrip() for page in self.pages)
 
 
 class Failure(BaseModel):

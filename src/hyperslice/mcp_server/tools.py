@@ -5,7 +5,7 @@ A tool's `**options` are those that its command offers to MCP; `server.py` adds 
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,6 +19,7 @@ from hyperslice.api.find import afind
 from hyperslice.api.index_list import listing
 from hyperslice.api.inspect import ainspect
 from hyperslice.api.rank import arank
+from hyperslice.api.site_map import amap_site
 from hyperslice.core.errors import UsageError
 from hyperslice.core.events import Event, Notice, Progress, Record
 from hyperslice.core.settings import load_settings
@@ -30,7 +31,7 @@ from hyperslice.mcp_server.access import Access
 from hyperslice.mcp_server.advice import failure, search_advice, tool_errors
 from hyperslice.mcp_server.paging import SMALLEST_BUDGET
 from hyperslice.mcp_server.reading import document_record, one_page
-from hyperslice.mcp_server.results import Document, Found, Inspected, Ranked
+from hyperslice.mcp_server.results import Document, Found, Inspected, Mapped, Ranked, without_own_links
 from hyperslice.measure.criteria import criteria_of
 from hyperslice.measure.ordering import PROFILE, value_of
 from hyperslice.options.find import MAX_PAGES, MOST_MCP_WORDS, TIME
@@ -42,7 +43,9 @@ from hyperslice.workers.batch import map_pages
 
 MOST_INSPECTED = 20
 _MOST_LOCAL_PAGES = 20_000
+_MOST_SITES = 10
 
+Render = Annotated[bool | None, Field(description="Run the pages' scripts first, if the server allows it. It is slow.")]
 Call = Context[Any, Any]
 Records = list[dict[str, Any]]
 
@@ -62,6 +65,10 @@ class Tools:
                 description="Where to start: best the contents page of the relevant manual. Without it, all kept sites."
             ),
         ] = None,
+        urls: Annotated[
+            list[str] | None, Field(description="Several sites to search at once.", max_length=_MOST_SITES)
+        ] = None,
+        render: Render = None,
         **options: Any,
     ) -> Annotated[CallToolResult, Found]:
         """Ask a website a question and get the passages that answer it, verbatim, each with a link to cite.
@@ -74,7 +81,9 @@ class Tools:
         notes: list[str] = []
         result, visited = FindResult(query=query), 0
         with tool_errors():
-            sources = await self._sources([] if url is None else [url], _MOST_LOCAL_PAGES, notes)
+            sources = await self._sources([*([] if url is None else [url]), *(urls or ())], _MOST_LOCAL_PAGES, notes)
+            if len({isinstance(source, Source) for source in sources}) > 1:
+                raise UsageError("web addresses and local files cannot be searched in one call. Make a call for each")
             if not sources and not (await in_thread(listing, self._access.fetch))[0]:
                 raise UsageError("no site is kept, so there is nothing to search. Give `url`")
             if sources and isinstance(sources[0], Source):  # local pages: all of them, and none that they link to
@@ -82,7 +91,7 @@ class Tools:
             else:  # the budgets have values even if the model gave none
                 options["stop_early"] = (options["time"], options["max_pages"]) == (TIME, MAX_PAGES)
             pages = options["max_pages"] or len(sources)
-            async with aclosing(afind(query, sources, **options, **self._shared)) as events:
+            async with aclosing(afind(query, sources, **options, **self._rendering(render))) as events:
                 async for event in events:
                     if isinstance(event, PageVisited):
                         visited += 1
@@ -109,25 +118,56 @@ class Tools:
             ),
         ] = 2000,
         links: Annotated[bool, Field(description="Also list the document's links, those of its menus too.")] = False,
+        section: Annotated[
+            bool, Field(description="Only the section that the #fragment names: an id or a heading's text.")
+        ] = False,
+        render: Render = None,
     ) -> Annotated[CallToolResult, Document]:
         """Read one document as clean Markdown, without menus and banners, a page of at most `max_words` at a time.
 
         Use it when you know the address and need the whole text, or to see what surrounds a passage from `find`
-        (pass that passage's url). A long document comes with an outline that gives each heading's page. To answer
-        a specific question, `find` costs fewer words.
+        (pass that passage's url, with section=true). A long document comes with an outline that gives each heading's
+        page. To answer a specific question, `find` costs fewer words.
         """
         notes: list[str] = []
         with tool_errors():
             sources = await self._sources([url], 2, notes)
             if len(sources) > 1:
                 raise UsageError("that is a folder or an archive. Call find on it, then read a url that it returns")
-            work = partial(document_record, spot=url.strip().partition("#")[2])
-            (record,), _ = await _collect(map_pages(sources, work, **self._shared), call, notes)
+            if not (spot := url.strip().partition("#")[2]) and section:
+                raise UsageError("`section` needs a #fragment in `url`: an id, or a heading's text")
+            work = partial(document_record, spot=spot, section=section)
+            (record,), _ = await _collect(map_pages(sources, work, **self._rendering(render)), call, notes)
             fields = await in_thread(partial(one_page, record, page, max_words, links=links))
+        if section:
+            fields["markdown"] = without_own_links(fields["markdown"], fields["url"])
         if fields["next_page"]:
-            notes.append(f"To go on, call read with page={fields['next_page']} and max_words={max_words}.")
+            again = f"{'section=true, ' * section}page={fields['next_page']} and max_words={max_words}"
+            notes.append(f"To go on, call read with {again}.")
         document = Document.model_validate(fields | {"notes": notes})
         return document.reply(document.as_markdown())
+
+    async def map(
+        self,
+        url: Annotated[str, Field(description="The site, or the part of it, to list.")],
+        call: Call,
+        render: Render = None,
+        **options: Any,
+    ) -> Annotated[CallToolResult, Mapped]:
+        """List a site's pages, with their titles where it gives them, from its sitemaps, search index or links.
+
+        Use it to see what a site holds, or with `query` to choose pages to `read`. For a question, use `find`.
+        """
+        notes: list[str] = []
+        with tool_errors():
+            pages, _ = await _collect(amap_site(url, **options, **self._rendering(render)), call, notes)
+        notes = [
+            note.replace("--time", "`time`").replace("raise --max-pages", "name a part of the site") for note in notes
+        ]
+        if len(pages) == options["limit"]:
+            notes.append("There may be more pages. Give `query`, a deeper `url` or a higher `limit`.")
+        mapped = Mapped.model_validate({"pages": pages, "notes": notes})
+        return mapped.reply(mapped.as_markdown())
 
     async def inspect(
         self,
@@ -175,6 +215,11 @@ class Tools:
         ranked = Ranked.model_validate({"pages": records, "failed": failed, "notes": notes})
         return ranked.reply(ranking_markdown(records, names) if records else "")
 
+    def _rendering(self, render: bool | None) -> dict[str, Any]:
+        if render and not self._access.may_render:
+            raise UsageError("this server runs no scripts. Ask the user to start it with --allow-render")
+        return self._shared | ({} if render is None else {"fetch": replace(self._access.fetch, render=render)})
+
     async def _sources(self, texts: list[str], most: int, notes: list[str]) -> list[str | Source]:
         sources: list[str | Source] = []
         for text in texts:
@@ -217,6 +262,8 @@ def _found(result: FindResult, notes: list[str]) -> CallToolResult:
         if failed:
             notes.append(f"Pages that could not be read: {len(failed)}, such as {failed[0].url} ({failed[0].error}).")
         notes.append(advice)
+    elif any("#" in fragment.url for fragment in result.fragments):
+        notes.append("For the text around a passage, call read with its url, section=true and max_words=300.")
     fragments = [asdict(fragment) | {"score": round(fragment.score, 3)} for fragment in result.fragments]
     found = Found.model_validate(
         {"match": result.match, "fragments": fragments, "pages_read": read, "stopped": result.stopped, "notes": notes}

@@ -8,13 +8,22 @@ from hyperslice.options.shared import BatchArguments, Weights
 
 MOST_MCP_RANKED = 50
 _FIELDS = "url, title, description, language, author, published, text, markdown and links"
+_FURTHER = "headings, tables and structured, and a crawl's hot, relevance and depth"
 
 
 class ReadArguments(BatchArguments, total=False):
     fields: Annotated[
-        str | Iterable[str] | None, Option(f"Work out only these of {_FIELDS}.", metavar="A,B", http=True)
+        str | Iterable[str] | None,
+        Option(f"Work out only these of {_FIELDS}; or {_FURTHER}.", metavar="A,B", http=True),
     ]
     explain: Annotated[bool, Option("Also show each block that was dropped, and why.", False, http=True)]
+    section: Annotated[bool, Option("Only the section that each source's #ID or #HEADING names.", False)]
+    chunks: Annotated[bool, Option("One record for each passage, as `find` cuts them.", False)]
+    chunk_words: Annotated[
+        int | None, Option("Chunks, with neighbours under one heading joined up to so many words.", least=100)
+    ]
+    out: Annotated[File | None, Option("Write a Markdown file for each page, and llms.txt.", path=True, metavar="DIR")]
+    hot: Annotated[bool, Option("Only the pages of a crawl's folder that are on its topic.", False)]
 
 
 class MeasureArguments(BatchArguments, total=False):

@@ -3,8 +3,10 @@
 from typing import Any
 
 from hyperslice.page.model import Page
+from hyperslice.page.structured import structured_data
 
 FIELDS = ("url", "title", "description", "language", "author", "published", "text", "markdown", "links")
+FURTHER_FIELDS = ("headings", "tables", "structured")  # only on request
 
 
 def page_record(page: Page, fields: tuple[str, ...] = FIELDS, *, explain: bool = False) -> dict[str, Any]:
@@ -27,5 +29,14 @@ def _field(page: Page, name: str) -> Any:
         case "links":
             refresh = [{"url": page.refresh[1], "text": ""}] if page.refresh else []  # one that was not followed
             return refresh + [{"url": link.url, "text": link.text} for link in page.links]
+        case "headings":
+            headings = (block for block in page.blocks if block.level and block.dropped in (None, "title"))
+            return [{"level": block.level, "text": block.text, "id": block.anchor} for block in headings]
+        case "tables":
+            from hyperslice.page.tables import page_tables
+
+            return page_tables(page)
+        case "structured":
+            return structured_data(page)
         case _:
             return getattr(page.metadata, name)

@@ -8,6 +8,7 @@ from functools import cache
 
 from hyperslice.core.memo import Memo
 from hyperslice.page.model import Page
+from hyperslice.page.structured import add_stated_facts
 from hyperslice.passages.asking import operators_in
 from hyperslice.passages.excerpts import with_gaps
 from hyperslice.passages.hits import OPENING_WORDS
@@ -38,6 +39,7 @@ class Chunk:
 
 def page_chunks(page: Page, *, asides: bool) -> list[Chunk]:
     """In the page's order, and then the `asides`."""
+    add_stated_facts(page)
     quoter, passages = Quoter(page), cut_passages(page)
     sizes, before, chunks = Counter[int](), 0, []
     for passage in passages:

@@ -46,6 +46,11 @@ def evaluation_report(result: Mapping[str, Any], output: str) -> str:
     return render_sections("Cross-validation", sections, output)
 
 
+def label_row(record: Mapping[str, Any]) -> dict[str, Any]:
+    scores = {f"score_{label}": score for label, score in sorted(record.get("scores", {}).items())}
+    return {name: record.get(name) for name in ("url", "title", "label")} | scores | {"error": record.get("error")}
+
+
 def labels_report(records: Sequence[Mapping[str, Any]], output: str) -> str:
     rows = [
         (record["label"], f"{record['scores'][record['label']]:.2f}", record["title"][:60], record["url"])

@@ -5,8 +5,9 @@ from io import StringIO
 from typing import Any, Self, TextIO
 
 from hyperslice.reports import measures_html, measures_text, measures_xml
+from hyperslice.reports.csv_output import CsvWriter
 from hyperslice.reports.document import html_frame
-from hyperslice.reports.measures_csv import CsvWriter
+from hyperslice.reports.measures_csv import measures_row
 from hyperslice.reports.read import json_line
 
 
@@ -20,7 +21,7 @@ class MeasuresReport:
         self._stream = stream
         self._by = by
         self._colour = colour
-        self._csv = CsvWriter(stream)
+        self._csv = CsvWriter(stream, measures_row)
         self._ranked: list[dict[str, Any]] = []
         self._written = 0
         frames = {"json": ("[", "\n]\n"), "xml": (measures_xml.OPENING, measures_xml.CLOSING)}

@@ -1,20 +1,22 @@
-"""The records of `read` as text, Markdown, JSON or HTML, each written as it comes."""
+"""The records of `read` as text, Markdown, JSON, CSV or HTML, each written as it comes."""
 
 import json
 import re
 from itertools import groupby
 from typing import Any, Self, TextIO
 
+from hyperslice.reports.csv_output import CsvWriter
 from hyperslice.reports.document import html_frame, render_html
 from hyperslice.text.words import printable
 
 _DETAILS = ("author", "published", "language")
+_FURTHER = ("hot", "relevance", "depth", "headings", "tables", "structured")
 # Legal in JSON, but they steer a terminal or look like line ends to some readers.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIRST_HEADING = re.compile(r"# [^\n]*\n*")
 
 
-def json_line(record: dict[str, Any], indent: int | None = None) -> str:
+def json_line(record: object, indent: int | None = None) -> str:
     line = json.dumps(record, ensure_ascii=False, indent=indent)
     return line if line.isprintable() else _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
@@ -24,7 +26,7 @@ class ReadReport:
 
     def __init__(self, output: str, fields: tuple[str, ...] | None, stream: TextIO, *, colour: bool = False) -> None:
         if fields is None and output not in ("json", "jsonl"):
-            fields = ("url", "title", "author", "published", "text" if output == "text" else "markdown")
+            fields = ("url", "title", "author", "published", "text" if output in ("text", "csv") else "markdown")
         elif fields and output == "markdown" and "text" in fields and "markdown" not in fields:
             output = "text"
         self.fields = fields
@@ -33,6 +35,7 @@ class ReadReport:
         self._colour = colour
         self._ending: str | None = None
         self._pages = 0
+        self._csv = CsvWriter(stream, _row) if output == "csv" else None
 
     def __enter__(self) -> Self:
         return self
@@ -40,12 +43,16 @@ class ReadReport:
     def __exit__(self, fault: type[BaseException] | None, *_: object) -> None:
         if fault is None and self._ending is None:
             self._begin("hyperslice read")
+        if fault is None and self._csv:
+            self._csv.flush()
         self._stream.write(self._ending or "")
 
     def write(self, record: dict[str, Any]) -> None:
         if self._ending is None:
             self._begin(record.get("title") or "hyperslice read")
-        if self._output == "jsonl":
+        if self._csv:
+            self._csv.write(record)
+        elif self._output == "jsonl":
             self._stream.write(json_line(record) + "\n")
         elif self._output == "json":
             self._stream.write((",\n" if self._pages else "\n") + json_line(record))
@@ -68,7 +75,11 @@ class ReadReport:
 
     def _shown(self, record: dict[str, Any]) -> dict[str, Any]:
         hidden = "error" not in record and self.fields is not None and "url" not in self.fields
-        return {name: value for name, value in record.items() if value and not (hidden and name == "url")}
+        return {
+            name: value
+            for name, value in record.items()
+            if value not in (None, "", []) and not (hidden and name == "url")
+        }
 
     def _style(self, text: str, code: str = "") -> str:
         text = printable(text)
@@ -79,12 +90,25 @@ class ReadReport:
         details = " · ".join(record[name] for name in ("url", *_DETAILS) if name in record)
         head = (self._style(title, "1"), self._style(details, "2"), self._style(record.get("description", ""), "3"))
         parts = ["\n".join(filter(None, head)), self._style(body.removeprefix(f"{title}\n\n"))]
+        parts += [self._style(f"{name}: {value}") for name, value in _further(record)]
         links = record.get("links", ())
         parts.append("\n".join(self._style(f"{link['url']}  {link['text']}".rstrip()) for link in links))
         for reason, texts in _dropped(record):
             lines = (self._style(f"  {text}", "2") for text in texts)
             parts.append("\n".join([self._style(f"Dropped: {reason}", "33"), *lines]))
         return _joined(parts)
+
+
+def _row(record: dict[str, Any]) -> dict[str, Any]:
+    row = {name: json_line(value) if isinstance(value, list | dict) else value for name, value in record.items()}
+    row.pop("redirected_from", None)
+    row.pop("error_kind", None)
+    return row | {"error": row.pop("error", None)}
+
+
+def _further(record: dict[str, Any]) -> list[tuple[str, str]]:
+    """The fields that have no form but JSON."""
+    return [(name, json_line(record[name])) for name in _FURTHER if name in record]
 
 
 def _joined(parts: list[str]) -> str:
@@ -114,6 +138,7 @@ def _markdown(record: dict[str, Any]) -> str:
     details = [f"<{address(record['url'])}>"] if "url" in record else []
     details += [line(record[name]) for name in _DETAILS if name in record]
     parts = [heading, " · ".join(details), line(record.get("description", "")), body]
+    parts += [f"**{name}:** {line(value)}" for name, value in _further(record)]
     parts.append(
         "\n".join(f"- <{address(link['url'])}> {line(link['text'])}".rstrip() for link in record.get("links", ()))
     )

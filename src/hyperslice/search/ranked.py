@@ -12,6 +12,7 @@ from hyperslice.crawling.loop import Visit
 from hyperslice.page.content.template import Templates
 from hyperslice.page.dates import timestamp
 from hyperslice.page.model import Page
+from hyperslice.page.structured import add_stated_facts
 from hyperslice.passages.excerpts import Excerpt, choose_excerpts, fitted
 from hyperslice.passages.features import meaning_features, note_token_matches
 from hyperslice.passages.hits import Hit
@@ -105,6 +106,7 @@ class RankedStrategy:
             template = self._templates.of(page.url)
         if template:
             template.apply(page)
+        add_stated_facts(page)
         scan = scan_page(page, self.question)
         unmatched = bool(self.meaning and self.meaning.possible)
         return self.pool.gather(page, scan, unmatched=unmatched), self.links.mentions(page, scan)

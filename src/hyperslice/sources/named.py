@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from hyperslice.core.errors import SourceError, StorageError, UsageError
 from hyperslice.core.options import FetchOptions
@@ -17,6 +17,7 @@ from hyperslice.sources import files
 from hyperslice.sources.addresses import has_scheme, web_address
 
 STDIN_URL = "file:///dev/stdin"
+CRAWL_FIELDS = ("hot", "relevance", "depth")
 _MOST_COUNTED = 100_000  # counting more would delay the start
 
 
@@ -38,6 +39,8 @@ class Source:
     options: FetchOptions = field(default=FetchOptions(), repr=False, compare=False)
     given: str | None = field(default=None, repr=False, compare=False)
     """The address that the user gave for this host, with any login in it. It is for the fetcher, and never shown."""
+    crawled: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """For a page of a crawl's folder, its CRAWL_FIELDS."""
 
     @property
     def named_url(self) -> str:
@@ -183,10 +186,13 @@ class _Expander:
                 yield from self._file(member, os.path.abspath(path))
 
     def _crawled(self, path: str) -> Iterator[Source]:
-        from hyperslice.store.crawl_folder import stored_resources
+        from hyperslice.store.crawl_folder import stored_pages
 
         try:
-            yield from map(_held, stored_resources(Path(path)))
+            for page, entry in stored_pages(path):
+                hot = None if entry.hot is None else bool(entry.hot)
+                facts = dict(zip(CRAWL_FIELDS, (hot, entry.relevance, entry.depth), strict=True))
+                yield Source(page.url, page.url, content=page, crawled=facts)
         except StorageError as error:
             yield _failed(path, SourceError("damaged", str(error), files.file_url(path)))
 

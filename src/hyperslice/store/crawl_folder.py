@@ -86,10 +86,10 @@ def is_crawl_folder(path: str | PathLike[str]) -> bool:
     return (Path(path) / DATABASE).is_file()
 
 
-def stored_resources(path: str | PathLike[str]) -> Iterator[Resource]:
+def stored_pages(path: str | PathLike[str]) -> Iterator[tuple[Resource, Entry]]:
     """The pages that a crawl kept, in the order of their first fetch. The crawl may still be running."""
     with reading(Path(path)) as database:
-        yield from (resource for resource, _ in resources_where(database))
+        yield from resources_where(database)
 
 
 def stored_entries(database: sqlite3.Connection, *, after: int) -> list[tuple[int, Entry]]:

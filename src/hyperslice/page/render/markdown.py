@@ -153,13 +153,15 @@ class _Writer:
         rows.sort(key=lambda row: row.box.parent is not None and row.box.parent.tag == "tfoot")
         if header and rows[0].index > header.index:
             rows = [header, *rows]
+        if rows[0] is header and header.index - table.start < _MOST_HEADER_ROWS:  # a cell above may span into it
+            rows = [row for row in self._layout.blocks[table.start : header.index] if self._table(row) is table] + rows
         write, cells = self._inline.write, self._layout.cells
         grid = place([[(cell, write(a, b, one_line=True)) for a, b, cell in cells[row.box]] for row in rows])
         if header is None:
             grid.insert(0, [])
         elif header in rows[1:_MOST_HEADER_ROWS]:
             depth = rows.index(header) + 1
-            grid[:depth] = [_merged_header(grid[:depth])]
+            grid[:depth] = [merged_header(grid[:depth])]
         width = max(map(len, grid))
         if not any(map(any, grid)):
             return ""
@@ -244,7 +246,7 @@ def _integer(text: str | None, default: int) -> int:
     return int(match[1]) if match else default
 
 
-def _merged_header(lines: list[list[str]]) -> list[str]:
+def merged_header(lines: list[list[str]]) -> list[str]:
     """Several header rows as the one that Markdown allows: each column's labels, from the top down."""
     width = max(map(len, lines))
     columns: list[list[str]] = [[] for _ in range(width)]
