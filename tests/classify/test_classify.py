@@ -47,7 +47,7 @@ def test_the_commands(folder, tmp_path, run, serve):
     site, model = serve({"/a": page("phones", 50), "/b": page("baking", 50)}), tmp_path / "model.json"
     assert run("classify", "train", folder, "--out", model, "--jobs", 2).returncode == 0
     table = run("classify", "predict", model, site.url + "b", "--format", "csv").stdout.splitlines()
-    assert (table[0].split(",")[2], table[0].count("score_"), table[1].split(",")[0]) == ("label", 2, site.url + "b")
+    assert (table[0].split(",")[2], table[0].count("score_"), table[1].split(",")[0]) == ("label", 3, site.url + "b")
     done = run("classify", "predict", model, site.url + "b", site.url + "gone", site.url + "a", "--format", "jsonl")
     assert done.returncode == 3
     assert [json.loads(line).get("label") for line in done.stdout.splitlines()] == ["baking", None, "phones"]

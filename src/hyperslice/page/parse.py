@@ -11,14 +11,12 @@ from hyperslice.core.resource import Resource
 from hyperslice.page import decoding, dom
 from hyperslice.page.dom import Element
 from hyperslice.page.html.layout import html_layout
+from hyperslice.page.html.tree import html_tree
 from hyperslice.page.html.walk import walk
 from hyperslice.page.model import Page, PageKind
 from hyperslice.page.outline import set_headings
 
 _LARGE_PAGE = 500_000
-_VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
-_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
-_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _XML_REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#\d+;|#x[0-9a-fA-F]+;|\w{1,40};)?", re.DOTALL)
 _FEED_TEXTS = ("description", "summary", "content", "content:encoded")  # these hold HTML, written as text
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -70,21 +68,6 @@ def _tree(resource: Resource, kind: PageKind, label: str | None) -> tuple[PageKi
     if kind == "markdown" or plain.looks_like_markdown(text):
         return "markdown", dom.parse_html(plain.markdown_source_html(text))
     return kind, dom.parse_html(plain.text_html(text))
-
-
-def html_tree(resource: Resource, label: str | None) -> Element:
-    body = resource.body
-    is_xhtml = resource.media_type.endswith("xml") or resource.url.endswith((".xhtml", ".xht"))
-    if is_xhtml or body.startswith(b"<?xml"):
-        # An HTML parser takes <title/> or <a id="x"/> for an opening tag, and CDATA for a comment.
-        label = label or decoding.xml_encoding(body) or dom.html_encoding(body)
-        text = _SELF_CLOSED.sub(r"<\1\2></\1>", decoding.decode_text(body, label))
-        if is_xhtml:
-            text = _CDATA.sub(lambda match: match[1].replace("&", "&amp;").replace("<", "&lt;"), text)
-        return dom.parse_html(text)
-    if decoding.unicode_form(body) or (label and not dom.is_encoding(label)):
-        return dom.parse_html(decoding.decode_text(body, label))
-    return dom.parse_html(body, label)
 
 
 def _plain_reference(match: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ class MappedPage:
     held: int = 0
 
 
-class _Queue:
+class _FirstComeFrontier:
     def __init__(self) -> None:
         self._waiting, self._seen = deque[Candidate](), set[str]()
 
@@ -64,7 +64,7 @@ class SiteMap:
         self._pages: dict[str, MappedPage] = {}
         self._guides: dict[str, Guide] = {}
         self._start: tuple[Page, bool] | None = None
-        self._queue = _Queue()
+        self._queue = _FirstComeFrontier()
         self._queue.add(Candidate(url, Kind.NAMED))
         self.error: SourceError | None = None
         """Why the start page could not be read."""

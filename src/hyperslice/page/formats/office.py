@@ -14,7 +14,7 @@ from hyperslice.core.errors import MissingExtraError, SourceError, import_extra
 from hyperslice.core.office import OfficeKind, text_parts
 from hyperslice.core.resource import Resource
 from hyperslice.page import decoding, dom
-from hyperslice.page.parse import html_tree
+from hyperslice.page.html.tree import html_tree
 
 _STYLES = "p[style-name='Title'] => h1:fresh\np[style-name='Quote'] => blockquote > p:fresh"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')

@@ -14,7 +14,7 @@ from hyperslice.page.formats.pdf.margins import running_rows
 from hyperslice.page.formats.pdf.order import Table, in_reading_order
 from hyperslice.page.formats.pdf.paragraphs import BULLET, paragraphs, runs_on
 from hyperslice.page.formats.pdf.rows import LEVEL, LOWERED, RAISED, Row, joined, rows_of
-from hyperslice.page.formats.pdf.runs import Run, read_sheet
+from hyperslice.page.formats.pdf.runs import TextRun, read_leaf
 from hyperslice.page.formats.pdf.spelling import Spelling
 from hyperslice.page.formats.plain import linked
 
@@ -22,7 +22,7 @@ _LONGEST_HEADING = 150  # characters
 _SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{LEVEL}]*){LEVEL}")
 _NOTE_MARK = re.compile(rf"(^|(?<=[^\W\d]{{4}})|(?<=[.,;:”’])){RAISED}(\d[\d, ]*){LEVEL}")
 
-_Part = list[Run] | Table
+_Part = list[TextRun] | Table
 
 
 def pdf_html(body: bytes, url: str) -> str:
@@ -30,14 +30,14 @@ def pdf_html(body: bytes, url: str) -> str:
         with closing(pypdfium2.PdfDocument(body)) as document:
             head = _head(document)
             document.init_forms()
-            sheets = [read_sheet(document, number) for number in range(len(document))]
+            leaves = [read_leaf(document, number) for number in range(len(document))]
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise SourceError("login", "the PDF is locked: save a copy without its password", url) from error
         raise SourceError("damaged", "the PDF is damaged or cut short, and cannot be opened", url) from error
-    pages = [rows_of(sheet.runs) for sheet in sheets]
-    writer = _Writer([piece for rows in pages for row in rows for piece in row])
-    running = running_rows(sheets, pages, writer.body_size)
+    pages = [rows_of(leaf.runs) for leaf in leaves]
+    writer = _Markup([piece for rows in pages for row in rows for piece in row])
+    running = running_rows(leaves, pages, writer.body_size)
     contents = [_parts([row for row in rows if row not in margin]) for rows, margin in zip(pages, running, strict=True)]
     _join_cut_paragraphs(contents)
     sections = [head]
@@ -65,14 +65,14 @@ def _parts(rows: list[Row]) -> list[_Part]:
     parts: list[_Part] = []
     for _, group in groupby(in_reading_order(rows), type):
         found = list(group)
-        parts += paragraphs([one for one in found if isinstance(one, Run)])
+        parts += paragraphs([one for one in found if isinstance(one, TextRun)])
         parts += [one for one in found if isinstance(one, Table)]
     return parts
 
 
 def _join_cut_paragraphs(pages: list[list[_Part]]) -> None:
     """A paragraph that footnotes or a page's end cut belongs where it starts."""
-    before: list[list[Run]] = []  # the last paragraph, and the larger ones that it may interrupt
+    before: list[list[TextRun]] = []  # the last paragraph, and the larger ones that it may interrupt
     for parts in pages:
         kept: list[_Part] = []
         for part in parts:
@@ -90,8 +90,8 @@ def _join_cut_paragraphs(pages: list[list[_Part]]) -> None:
         parts[:] = kept
 
 
-class _Writer:
-    def __init__(self, pieces: list[Run]) -> None:
+class _Markup:
+    def __init__(self, pieces: list[TextRun]) -> None:
         sizes: Counter[float] = Counter()
         for piece in pieces:
             sizes[piece.style.size] += len(piece.text)
@@ -123,7 +123,7 @@ class _Writer:
             return f"<li>{text[bullet.end() :]}</li>"
         return f"<p>{text}</p>"
 
-    def text(self, lines: list[Run]) -> str:
+    def text(self, lines: list[TextRun]) -> str:
         rest, parts = _NOTE_MARK.sub(r"[\2]", self._spelling.join(line.text for line in lines)), []
         for words, url in (link for line in lines for link in line.links):
             before, found, after = rest.partition(words)

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from hyperslice.page.formats.pdf.rows import Row, joined
-from hyperslice.page.formats.pdf.runs import Sheet
+from hyperslice.page.formats.pdf.runs import Leaf
 
 _MARGIN = 0.2  # of the page's height
 _APART, _MOST_ROWS = 1.7, 3
@@ -13,9 +13,9 @@ _NUMBER = re.compile(r"\d{1,6}")
 _ONLY_NUMBER = re.compile(r"[-–—\s]*(\d{1,6}|[ivx]{1,6})[-–—\s]*")
 
 
-def running_rows(sheets: list[Sheet], pages: list[list[Row]], body_size: float) -> list[list[Row]]:
+def running_rows(leaves: list[Leaf], pages: list[list[Row]], body_size: float) -> list[list[Row]]:
     """For each page, its rows that are not its content."""
-    found = [_in_margins(sheet, rows) for sheet, rows in zip(sheets, pages, strict=True)]
+    found = [_in_margins(leaf, rows) for leaf, rows in zip(leaves, pages, strict=True)]
     signs = [[_signs(row, number, body_size) for row in rows] for number, rows in enumerate(found)]
     counts = Counter(sign for page in signs for sign in set().union(*page))
     enough = 2 if len(pages) == 2 else 3
@@ -29,10 +29,10 @@ def running_rows(sheets: list[Sheet], pages: list[list[Row]], body_size: float) 
     ]
 
 
-def _in_margins(sheet: Sheet, rows: list[Row]) -> list[Row]:
+def _in_margins(leaf: Leaf, rows: list[Row]) -> list[Row]:
     upright = [row for row in rows if row[0].style.turns == rows[0][0].style.turns]
-    found, depth = [], _MARGIN * (sheet.top - sheet.bottom)
-    for ordered, edge in ((upright, sheet.top), (upright[::-1], sheet.bottom)):
+    found, depth = [], _MARGIN * (leaf.top - leaf.bottom)
+    for ordered, edge in ((upright, leaf.top), (upright[::-1], leaf.bottom)):
         for count, (row, inner) in enumerate(pairwise(ordered[: _MOST_ROWS + 1]), 1):
             style = row[0].style
             if abs(style.baseline - edge) > depth:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from hyperslice.page.formats.pdf.rows import LEVEL, Row, is_right_to_left, joined, on_baselines
-from hyperslice.page.formats.pdf.runs import WIDE_GAP, Run
+from hyperslice.page.formats.pdf.runs import WIDE_GAP, TextRun
 
 _MARKER = re.compile(r"[^\w\s]|\(?(\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\d{1,2}(\.\d{1,2})+\.?|\[\w{1,8}\]")
 _FORMULA = re.compile(f"[=∑∫\u200b]|{LEVEL}.*{LEVEL}")
@@ -18,11 +18,11 @@ _LINE_STEP, _BAND, _ROW_STEP = 1.4, 2.8, 3.5
 
 @dataclass(slots=True)
 class Table:
-    rows: list[list[list[Run]]]
+    rows: list[list[list[TextRun]]]
     """Each cell is its lines."""
 
 
-def in_reading_order(rows: list[Row], depth: int = 0) -> Iterator[Run | Table]:
+def in_reading_order(rows: list[Row], depth: int = 0) -> Iterator[TextRun | Table]:
     """Lines and tables."""
     found = _columns(rows) if depth < _DEEPEST else None
     if found is None:
@@ -75,7 +75,7 @@ def _are_columns(rows: list[Row], gutter: float) -> bool:
     return prose == 2 or (changes <= 2 and (prose == 1 or not are_level) and len(rows) > 3)
 
 
-def _is_prose(lines: list[Run]) -> bool:
+def _is_prose(lines: list[TextRun]) -> bool:
     widths = sorted(line.right - line.left for line in lines)
     least = _FULL_LINE * widths[len(widths) * 9 // 10]
     full = [line for line in lines if line.right - line.left >= max(least, _NARROWEST_COLUMN * line.style.size)]
@@ -83,7 +83,7 @@ def _is_prose(lines: list[Run]) -> bool:
     return 2 * len(full) >= len(lines) and 5 * len(flowing) >= len(full)
 
 
-def _lines_and_tables(rows: list[Row]) -> Iterator[Run | Table]:
+def _lines_and_tables(rows: list[Row]) -> Iterator[TextRun | Table]:
     rows = [[joined(row)] if _is_one_line(row) else row for row in rows]
     start = 0
     while start < len(rows):
@@ -137,7 +137,7 @@ def _gutters(rows: list[Row]) -> list[float]:
 
 
 def _table(rows: list[Row], gutters: list[float]) -> Table:
-    table: list[list[list[Run]]] = []
+    table: list[list[list[TextRun]]] = []
     for above, row in zip([rows[0], *rows], rows, strict=False):
         columns = [sum(gutter < (one.left + one.right) / 2 for gutter in gutters) for one in row]
         is_sparse = columns[0] > 0 or 2 * len(row) <= len(gutters) + 1

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from hyperslice.page.formats.pdf.runs import WIDE_GAP, WORD_GAP, Run
+from hyperslice.page.formats.pdf.runs import WIDE_GAP, WORD_GAP, TextRun
 
 RAISED, LOWERED, LEVEL = (
     "\ufdd0",
@@ -15,11 +15,11 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 _SCRIPT_SIZE, _LONGEST_SCRIPT = 0.88, 30  # of the line's size; characters
 _SAME_LINE = 0.4
 
-Row = list[Run]
+Row = list[TextRun]
 """From left to right."""
 
 
-def rows_of(runs: list[Run]) -> list[Row]:
+def rows_of(runs: list[TextRun]) -> list[Row]:
     """From the top down. Text that is turned another way than most comes last, as it was drawn."""
     amounts: Counter[int] = Counter()
     for run in runs:
@@ -29,12 +29,12 @@ def rows_of(runs: list[Run]) -> list[Row]:
     ]
 
 
-def _rows(runs: list[Run]) -> list[Row]:
+def _rows(runs: list[TextRun]) -> list[Row]:
     _place_scripts(runs)
     return [_pieces(row) for row in on_baselines(runs)]
 
 
-def on_baselines(runs: list[Run]) -> list[Row]:
+def on_baselines(runs: list[TextRun]) -> list[Row]:
     rows: list[Row] = []
     for run in sorted(runs, key=lambda run: -run.style.baseline):
         first = rows[-1][0].style if rows else None
@@ -44,9 +44,9 @@ def on_baselines(runs: list[Run]) -> list[Row]:
     return [sorted(row, key=lambda run: run.left) for row in rows]
 
 
-def _place_scripts(runs: list[Run]) -> None:
+def _place_scripts(runs: list[TextRun]) -> None:
     """An exponent, a note's mark or a subscript goes on the baseline of the larger text that it touches."""
-    bands: dict[int, list[Run]] = {}
+    bands: dict[int, list[TextRun]] = {}
     for run in runs:
         bands.setdefault(int(run.style.baseline // 12), []).append(run)
     for run in (run for run in runs if len(run.text) <= _LONGEST_SCRIPT):
@@ -59,7 +59,7 @@ def _place_scripts(runs: list[Run]) -> None:
                 break
 
 
-def is_right_to_left(runs: list[Run]) -> bool:
+def is_right_to_left(runs: list[TextRun]) -> bool:
     text = "".join(run.text for run in runs)
     return not text.isascii() and 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
@@ -74,7 +74,7 @@ def _pieces(row: Row) -> Row:
     return [joined(group) for group in groups]
 
 
-def joined(runs: list[Run]) -> Run:
+def joined(runs: list[TextRun]) -> TextRun:
     """Runs of one line as one, in the size of its largest word. It is bold or monospaced only if all of it is."""
     if len(runs) == 1:
         return runs[0]

@@ -41,7 +41,7 @@ class Style(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class TextRun:
     text: str
     left: float
     right: float
@@ -54,8 +54,10 @@ class Run:
 
 
 @dataclass(slots=True)
-class Sheet:
-    runs: list[Run]
+class Leaf:
+    """One page."""
+
+    runs: list[TextRun]
     bottom: float = 0.0
     top: float = 0.0
 
@@ -69,7 +71,7 @@ class _Glyph:
     after_space: bool
 
 
-def read_sheet(document: pypdfium2.PdfDocument, number: int) -> Sheet:
+def read_leaf(document: pypdfium2.PdfDocument, number: int) -> Leaf:
     """A page that cannot be read has no runs, and costs the others nothing."""
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as text_page:
@@ -80,9 +82,9 @@ def read_sheet(document: pypdfium2.PdfDocument, number: int) -> Sheet:
                 runs += _field_values(document, page, len(runs))
             turns = Counter(glyph.style.turns for glyph in glyphs).most_common(1)
             _, bottom, _, top = _turned(page.get_bbox(), turns[0][0] if turns else 0)
-            return Sheet(runs, bottom, top)
+            return Leaf(runs, bottom, top)
     except pypdfium2.PdfiumError:
-        return Sheet([])
+        return Leaf([])
 
 
 def _turned(box: Rectangle, turns: int) -> Rectangle:
@@ -144,7 +146,7 @@ def _place_accents(glyphs: list[_Glyph]) -> None:
                 break
 
 
-def _runs(glyphs: list[_Glyph], links: list[tuple[Rectangle, str]]) -> list[Run]:
+def _runs(glyphs: list[_Glyph], links: list[tuple[Rectangle, str]]) -> list[TextRun]:
     groups: list[list[_Glyph]] = []
     last = None
     for glyph in glyphs:
@@ -159,7 +161,7 @@ def _runs(glyphs: list[_Glyph], links: list[tuple[Rectangle, str]]) -> list[Run]
     runs = []
     for drawn, group in enumerate(groups):
         style = group[0].style
-        run = Run(_text(group), min(one.left for one in group), max(one.right for one in group), style, drawn)
+        run = TextRun(_text(group), min(one.left for one in group), max(one.right for one in group), style, drawn)
         run.after_space = group[0].after_space
         for box, url in links:
             left, bottom, right, top = _turned(box, style.turns)
@@ -189,7 +191,7 @@ def _rectangle(box: raw.FS_RECTF) -> Rectangle:
     return min(box.left, box.right), min(box.bottom, box.top), max(box.left, box.right), max(box.bottom, box.top)
 
 
-def _field_values(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, drawn: int) -> list[Run]:
+def _field_values(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, drawn: int) -> list[TextRun]:
     """What was typed, chosen or ticked in a form. Passwords and hidden fields are left out, as viewers leave them."""
     runs, box = [], raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -197,7 +199,7 @@ def _field_values(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, draw
         if (value := _field_value(document.formenv, widget)) and raw.FPDFAnnot_GetRect(widget, box):
             left, bottom, right, top = _rectangle(box)
             style = Style(max(top - 1.5 * _FIELD_SIZE, (top + bottom) / 2 - _FIELD_SIZE / 3), _FIELD_SIZE)
-            runs.append(Run(value, left, min(right, left + len(value) * _FIELD_SIZE / 2), style, drawn + index))
+            runs.append(TextRun(value, left, min(right, left + len(value) * _FIELD_SIZE / 2), style, drawn + index))
         raw.FPDFPage_CloseAnnot(widget)
     return runs
 
