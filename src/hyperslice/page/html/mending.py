@@ -15,8 +15,10 @@ _DELIMITED_TEX = re.compile(r"\s*(?:\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\be
 
 
 def mend(root: Element) -> None:
-    if templates := list(root.iter_elements("template")):
+    templates = list(root.iter_elements("template"))
+    if any(":" in (template.attr("id") or "") for template in templates):
         frameworks.place_segments(root, templates)
+    if any(template.attr("shadowrootmode") or template.attr("shadowroot") for template in templates):
         frameworks.flatten_shadows(root)
     tab_lists = []
     for element in root.select(_ODD):
@@ -131,6 +133,6 @@ _REPAIRS = {
     ".katex-html": _read_drawing,
     ".frac,.sfrac": _keep_signs,
 }
-# Searching a tree for part of a class attribute takes a third as long as searching it for one class.
-_PARTS_OF_CLASSES = "div[class*=line]:first-of-type,[class*=math],[class*=katex-h],[class*=frac],[class*=nav-tabs]"
+# Each class that a tree is searched for costs 1% of reading the page, so these are few, and tied to tags.
+_PARTS_OF_CLASSES = "div[class*=line]:first-of-type,[class*=math],span.katex-html,span[class*=frac],ul.nav-tabs"
 _ODD = ",".join([*(selector for selector in _REPAIRS if "." not in selector), "[role=tablist]", _PARTS_OF_CLASSES])
