@@ -113,7 +113,8 @@ def test_find_gives_passages_links_and_progress(session, serve):
     found, text = session.call("find", query="when does the last ferry leave", url=site.url)
     best = found["fragments"][0]
     assert "The last ferry leaves at 21:40." in best["text"] and best["url"].startswith(f"{site.url}ferry#")
-    assert (found["match"], found["notes"]) == ("strong", [])
+    hint = "For the text around a passage, call read with its url, section=true and max_words=300."
+    assert (found["match"], found["notes"]) == ("strong", [hint])
     assert "The last ferry leaves at 21:40." in text and f"<{best['url']}>" in text
     assert session.progress[:2] == [(1, 100), (2, 100)]
     assert not any("X-Key" in headers for _, _, headers in site.log)
