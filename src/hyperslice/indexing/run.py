@@ -39,7 +39,7 @@ _MOST_JOBS = 8  # one thread stores what they make
 
 def index_record(page: Page) -> dict[str, Any]:
     """The work on one page. It runs in a worker."""
-    chunks = page_chunks(page, asides=True)
+    chunks = page_chunks(page)
     words = sum(chunk.passage.words for chunk in chunks if not chunk.aside)
     rows = rows_of(chunks, tokens_for(page.language))
     prose = {block.index for block in page.content() if block.link_chars and not only_leads_on(block)}

@@ -3,7 +3,6 @@
 from typing import Any
 
 from hyperslice.page.model import Page
-from hyperslice.page.structured import structured_data
 
 FIELDS = ("url", "title", "description", "language", "author", "published", "text", "markdown", "links")
 FURTHER_FIELDS = ("headings", "tables", "structured")  # only on request
@@ -37,6 +36,8 @@ def _field(page: Page, name: str) -> Any:
 
             return page_tables(page)
         case "structured":
+            from hyperslice.page.structured import structured_data
+
             return structured_data(page)
         case _:
             return getattr(page.metadata, name)

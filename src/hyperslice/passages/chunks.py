@@ -37,8 +37,8 @@ class Chunk:
     """Part of the template."""
 
 
-def page_chunks(page: Page, *, asides: bool) -> list[Chunk]:
-    """In the page's order, and then the `asides`."""
+def page_chunks(page: Page) -> list[Chunk]:
+    """In the page's order, and then the asides."""
     add_stated_facts(page)
     quoter, passages = Quoter(page), cut_passages(page)
     sizes, before, chunks = Counter[int](), 0, []
@@ -52,7 +52,7 @@ def page_chunks(page: Page, *, asides: bool) -> list[Chunk]:
     for passage in passages:
         chunks.append(Chunk(*quoted(passage, aside=False), sizes[passage.section], before < OPENING_WORDS))
         before += passage.words
-    dropped = (b for b in page.blocks if asides and b.dropped not in (None, "title") and not only_leads_on(b))
+    dropped = (b for b in page.blocks if b.dropped not in (None, "title") and not only_leads_on(b))
     for block in heapq.nlargest(_MOST_ASIDES, dropped, lambda block: len(block.text)):
         chunks += [Chunk(*quoted(one, aside=True), one.words, aside=True) for one in lone_passages(page, block)]
     return chunks

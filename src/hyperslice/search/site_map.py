@@ -40,9 +40,11 @@ class _FirstComeFrontier:
     def __init__(self) -> None:
         self._waiting, self._seen = deque[Candidate](), set[str]()
 
-    def add(self, candidate: Candidate) -> None:
-        if self.claim(candidate.url):
+    def add(self, candidate: Candidate) -> bool:
+        """False if it was taken before."""
+        if is_new := self.claim(candidate.url):
             self._waiting.append(candidate)
+        return is_new
 
     def pop(self, ready: Callable[[str], bool]) -> Candidate | None:
         return self._waiting.popleft() if self._waiting and ready(authority_of(self._waiting[0].url)) else None
@@ -97,7 +99,6 @@ class SiteMap:
             self.error = visit.error
             return []
         self._scope.add_start(page.url)
-        self._scope.settle_start(page.url, (link.url for link in page.links))
         self._start, inquiry = (page, visit.resource.private), Inquiry(page=page)
         if self._query:
             self._question = question = Question(self._query, page.language)
@@ -114,9 +115,9 @@ class SiteMap:
                 self._note(lead, source)
             elif lead.kind in ("list", "index") and self._scope.shares_site(lead.url):
                 # As an index, a guide may be larger, and some sitemaps are.
-                waiting = len(self._queue)
-                self._queue.add(Candidate(lead.url, Kind.INDEX, 0, source, private, read=partial(read_guide, lead)))
-                self._guides |= {lead.url: lead} if len(self._queue) > waiting else {}
+                candidate = Candidate(lead.url, Kind.INDEX, 0, source, private, read=partial(read_guide, lead))
+                if self._queue.add(candidate):
+                    self._guides[lead.url] = lead
 
     def _settle_guide(self, visit: Visit) -> None:
         guide = self._guides.pop(visit.candidate.url)
