@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
-from statistics import correlation, linear_regression, mean, stdev
+from statistics import correlation, linear_regression, mean, median, stdev
 
 from turbohtml import parse
 
@@ -81,6 +81,12 @@ def main(onestop: Path, handbook: Path) -> None:
 
     levels = [article["level"] for article in articles]
     print(f"difficulty against level: r = {correlation(list(map(difficulty, counts)), levels):.3f}")
+    grades_of: dict[str, dict[int, float]] = {}
+    for article, grade in zip(articles, map(difficulty, counts), strict=True):
+        grades_of.setdefault(article["id"], {})[article["level"]] = grade
+    for level in (1, 2, 3):
+        print(f"level {level}: median grade {median(grades[level] for grades in grades_of.values()):.1f}")
+    print(f"all three in order: {mean(grades[1] < grades[2] < grades[3] for grades in grades_of.values()):.2f}")
     print(f"flesch_kincaid against level: r = {correlation(list(map(flesch_kincaid, counts)), levels):.3f}")
 
 

@@ -287,3 +287,9 @@ def test_scripts_are_run_on_request_only_where_the_server_allows_it(session, ser
     with started(tmp_path, "--allow-private", "--allow-render") as allowed:
         texts = [allowed.call("read", url=site.url, **more)[0]["markdown"].strip() for more in ({}, {"render": True})]
     assert texts == ["Before the script.", "After the script."]
+
+
+def test_a_mistyped_address_in_a_list_costs_only_itself(session, serve):
+    ranked, _ = session.call("rank", urls=["htp:/oops", serve({"/": EASY}).url])
+    assert [page["title"] for page in ranked["pages"]] == ["Cats"]
+    assert [page["url"] for page in ranked["failed"]] == ["htp:/oops"]

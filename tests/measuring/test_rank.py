@@ -172,3 +172,13 @@ def test_a_newer_log_is_refused(home):
 def test_a_value_that_is_not_a_number_makes_a_damaged_line(home):
     (home / "searches.jsonl").write_text(SAMPLE_LOG.read_text().replace("10.0", "NaN"))
     assert (stats()["damaged_lines"], stats()["indices"][0]["mean"]) == (1, 4.0)
+
+
+def test_a_repeated_page_is_ranked_once(serve, lessons, tmp_path):
+    site = serve({**lessons, "/old": lambda request: request.reply("", status=301, Location="/easy")})
+    (file := tmp_path / "saved").write_text(lessons["/middle"])
+    listed = [f"{site.url}{name}" for name in ("hard", "easy", "hard", "easy#top", "old")]
+    with pytest.warns(UserWarning, match="3 pages came more than once"):
+        records = rank([*listed, file, file])
+    assert names(records) == "easy saved hard"
+    assert [record["original_rank"] for record in records] == [2, 3, 1]

@@ -64,3 +64,17 @@ def test_a_translation_has_about_the_grade_of_its_original():
     dificil = grade("La sedimentación del estuario exige un dragado periódico, que la autoridad subvenciona.", "es")
     assert max(easy, facil) < 4
     assert min(hard, dificil) > 13
+
+
+def test_the_scale_runs_from_1_to_18_and_keeps_the_order_at_both_ends():
+    jargon = "Heterozygous variants attenuate downstream phosphorylation, potentiating mitochondrial dysregulation"
+    texts = ["I go. We go.", "I see a dog. It is big.", "I like my dog. We go to the park with him."]
+    texts += [f"{jargon} in some of the people who had them.", f"{jargon}.", f"{jargon} idiosyncratically."]
+    grades = [round(grade(text), 4) for text in texts]
+    assert grades == sorted(set(grades))
+    assert 1 < grades[0] < 2 and 17 < grades[-1] < 18
+
+
+def test_a_band_goes_by_the_grade_that_is_shown():
+    grades = {1.2: "early primary", 5.94: "primary", 5.96: "middle school", 12: "high school", 17.9: "specialist"}
+    assert {value: readability.band(value) for value in grades} == grades

@@ -15,7 +15,7 @@ from hyperslice.reports.measures_xml import SCHEMA
 
 TITLE = '=SUM(A1);@x <script>a</script> [b](c) | *d* \\| "é"'
 HOSTILE = f"""<html lang=en><title>{TITLE}</title><meta name=description content="-1+1 &#27;[31m &#xffff; [bold]">
-<meta name=keywords content="a,b"><meta name=robots content=all><p>The sea comes in. The sea goes out.</p>
+<meta name=keywords content="a,b; a"><meta name=robots content=all><p>The sea comes in. The sea goes out.</p>
 <a href="/a?b&c" title="<t>">a</a><img src=a.png width=900000 height=900000><img src=b.png><embed src=c.swf>"""
 FORMATS = ("text", "markdown", "json", "jsonl", "csv", "html", "xml")
 
@@ -40,7 +40,7 @@ def test_xml(pages):
     assert page.find("general/resultado").get("palabras") == "8"
     assert page.find("imagenes/resultado").attrib == {"cantidad": "2", "superficie": "810000000000"}
     assert page.find("links/listado/item").attrib == {"id": "1", "valor": "https://example.org/a?b&c", "titulo": "<t>"}
-    assert [(word.get("id"), word.get("valor")) for word in page.find("keywords")] == [("1", "a"), ("2", "b")]
+    assert [(word.get("id"), word.get("valor")) for word in page.find("keywords")] == [("1", "a,b; a")]
     indices = {index.get("indicador"): index.get("valor") for index in page.find("indices")}
     assert (indices["Szigriszt"], indices["Flesh"], indices["locales/cantidad"]) == ("", "118.175", "1.0")
     assert failed.get("error") == "no such file or folder"
@@ -49,6 +49,9 @@ def test_xml(pages):
 def test_the_schema_refuses_what_is_wrong_and_is_printed(pages, run):
     with pytest.raises(etree.DocumentInvalid):
         valid(render(inspect(pages), "xml").replace('palabras="8"', 'palabras="many"'))
+    keywords = '<resultado id="1" valor="a,b; a" />'
+    with pytest.raises(etree.DocumentInvalid):
+        valid(render(inspect(pages), "xml").replace(keywords, keywords * 2))
     assert run("inspect", "--xsd").stdout == SCHEMA.read_text("utf-8")
 
 
@@ -97,3 +100,16 @@ def test_no_pages_and_no_features_still_give_whole_documents(pages, settings):
     for output in FORMATS:
         assert "example.org" in render(records, output)
         assert "example.org" in render(records, output, by=["difficulty"])
+
+
+@pytest.mark.parametrize("output", ["text", "markdown", "html"])
+@pytest.mark.parametrize("by", [(), ("difficulty",)])
+def test_a_grade_has_its_band_and_a_short_text_a_warning(output, by):
+    def report(times):
+        text = "<html lang=en><p>" + "The dog is in the house. " * times
+        return render(
+            rank(Resource("https://example.org/", text.encode(), {"content-type": "text/html"})), output, by=by
+        )
+
+    assert "early primary" in report(16) and "too short to judge" in report(16)
+    assert "early primary" in report(17) and "too short" not in report(17)

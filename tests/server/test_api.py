@@ -13,6 +13,7 @@ from hyperslice.server import finding, pages
 from hyperslice.server.app import routes
 from hyperslice.server.foreign import shown_html
 from hyperslice.server.openapi import document
+from hyperslice.server.options import Limits
 from hyperslice.server.parameters import read_parameters
 
 
@@ -201,3 +202,13 @@ def test_foreign_markup_loses_everything_but_its_meaning(server):
     shown = shown_html(server.service, hostile, page="https://public.example/", named=())
     added = ' (target="_blank"|rel="noopener noreferrer"|loading="lazy")'
     assert re.sub(added, "", shown) == "<h2>Boats</h2><a>a</a><a>b</a><a>c</a><img><img>"
+
+
+@pytest.mark.parametrize("route", ["rank", "read", "inspect"])
+def test_a_mistyped_line_and_a_hanging_host_cost_only_themselves(start, serve, site, held, route):
+    hanging = serve({f"/{number}": held for number in range(7)})
+    urls = [*(f"{hanging.url}{number}" for number in range(7)), "htp:/oops", "/etc/passwd", f"{site.url}bakery"]
+    reply = start(limits=Limits(time=6)).ask(f"/api/{route}", url=urls)
+    assert reply.status == 200
+    kinds = {page["url"]: page.get("error_kind") for page in reply.json["pages"]}
+    assert [kinds[url] for url in urls] == ["timeout"] * 7 + ["unsupported"] * 2 + [None]

@@ -1,5 +1,6 @@
 """`rank`: pages or search results, in the order that the reader wants."""
 
+from collections import Counter
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import asdict
@@ -13,7 +14,7 @@ from hyperslice.core.errors import StorageError, UsageError
 from hyperslice.core.events import Event, Notice, Record
 from hyperslice.core.running import records_of
 from hyperslice.core.threads import in_thread
-from hyperslice.core.urls import without_credentials
+from hyperslice.core.urls import identity, without_credentials
 from hyperslice.fetch.hosts import Hosts
 from hyperslice.learn.profile import Profile
 from hyperslice.measure.criteria import criteria_of, language_codes, passes_filters
@@ -24,6 +25,7 @@ from hyperslice.options.fields import checked, job
 from hyperslice.options.pages import InspectArguments, RankArguments
 from hyperslice.options.shared import batch_of
 from hyperslice.page.model import Page
+from hyperslice.reports.measures_facts import counted
 from hyperslice.sources.named import Sources, as_iterable
 from hyperslice.store.profiles import load_profile
 from hyperslice.store.search_log import LoggedPage, LoggedSearch, append_search
@@ -60,14 +62,21 @@ async def arank(
         pages = list(chain(pages, rank_search.result_sources(results, site, inspection.fetch)))
 
     records: list[dict[str, Any]] = []
+    listed = Counter[tuple[str, str]]()
     work = partial(_with_term_counts, inspection.inspector) if reader else inspection.inspector
     async with aclosing(inspection.events(pages, work)) as events:
         async for event in events:
-            if isinstance(event, PageRecord):
+            if not isinstance(event, PageRecord):
+                yield event
+                continue
+            listed[key := _page_key(event)] += 1
+            if listed[key] == 1:
                 origin = {"engine": engine} if event.source.url in found else {}
                 records.append({"original_rank": len(records) + 1, **origin, **event.record})
-            else:
-                yield event
+    if repeated := sum(count > 1 for count in listed.values()):
+        yield Notice(
+            f"{counted(repeated, 'page')} came more than once, and {'is' if repeated == 1 else 'are'} ranked once"
+        )
     if reader:
         await in_thread(_match, reader, records, options["expand"])
     kept = [record for record in records if passes_filters(record, languages, options["min_words"])]
@@ -90,6 +99,12 @@ def rank(sources: Sources = (), **options: Unpack[RankArguments]) -> list[RankRe
     that cannot be read or measured comes last, and its `unranked` says why.
     """
     return list(records_of(arank(sources, **options)))
+
+
+def _page_key(page: PageRecord) -> tuple[str, str]:
+    """Where it was found in the end. Pages from memory or an archive may share an address and yet differ."""
+    is_held = not page.fetched and page.source.path is None
+    return identity(page.record["url"]), str(page.record.get("counts")) if is_held else ""
 
 
 def _with_term_counts(inspector: Inspector, page: Page) -> dict[str, Any]:

@@ -54,6 +54,7 @@ class MapRecord(BaseRecord, total=False):
 class InspectRecord(BaseRecord, total=False):
     classification: str | None
     keywords: list[str] | None
+    keywords_text: Annotated[str | None, "The list as the page wrote it."]
     general: dict[str, Any] | None
     counts: dict[str, Any] | None
     terms: list[RecordTerm] | None
@@ -64,6 +65,7 @@ class InspectRecord(BaseRecord, total=False):
     open_graph: dict[str, Any] | None
     json_ld: list[Any] | None
     indices: Annotated[dict[str, float | None], "Null where an index does not apply."]
+    reading_level: Annotated[dict[str, Any] | None, "The `band` of `difficulty`, and whether the text is `too_short`."]
     plugin_errors: dict[str, str]
 
 

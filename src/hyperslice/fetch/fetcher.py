@@ -130,9 +130,12 @@ class Fetcher:
             return read_file_url(url, self.options, first_bytes)
         allowed = self.options.allow_private and private is not False
         try:
-            resource = await self._follow(
-                url, allowed, headers or {}, first_bytes, robots, redirect_check, usual=usual_freshness
-            )
+            async with asyncio.timeout_at(self._hosts.deadline):
+                resource = await self._follow(
+                    url, allowed, headers or {}, first_bytes, robots, redirect_check, usual=usual_freshness
+                )
+        except TimeoutError:
+            raise SourceError("timeout", "no answer in the time that there was for all the pages", url) from None
         except SourceError as error:
             if error.kind == "private" and private is None and not allowed:
                 raise guard.refusal(url, named=True) from None

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from copy import copy
 from math import inf
 
 from hyperslice.core.turns import Turns
@@ -74,11 +75,20 @@ class Hosts:
         self._tidy_at = _REMEMBERED
         self._wikimedia = Host(_WIKIMEDIA_WIDTH)  # its limits hold for all its sites together
         self.turns = Turns()
+        self.deadline: float | None = None
+        """On the event loop's clock: a fetch that has not ended by then fails."""
+
+    def for_seconds(self, seconds: float) -> "Hosts":
+        """The same hosts, for a job that must end in time however many of them hang."""
+        view = copy(self)
+        view.deadline = asyncio.get_running_loop().time() + seconds
+        return view
 
     def __getitem__(self, authority: str) -> Host:
         if authority not in self._hosts:
             if len(self._hosts) >= self._tidy_at:
-                self._hosts = {name: host for name, host in self._hosts.items() if not host.idle}
+                for name in [name for name, host in self._hosts.items() if host.idle]:
+                    del self._hosts[name]
                 self._tidy_at = len(self._hosts) + _REMEMBERED
             self._hosts[authority] = self._wikimedia if is_wikimedia(authority) else Host()
         return self._hosts[authority]

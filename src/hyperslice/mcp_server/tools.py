@@ -20,7 +20,7 @@ from hyperslice.api.index_list import listing
 from hyperslice.api.inspect import ainspect
 from hyperslice.api.rank import arank
 from hyperslice.api.site_map import amap_site
-from hyperslice.core.errors import UsageError
+from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event, Notice, Progress, Record
 from hyperslice.core.settings import load_settings
 from hyperslice.core.threads import in_thread
@@ -223,7 +223,13 @@ class Tools:
     async def _sources(self, texts: list[str], most: int, notes: list[str]) -> list[str | Source]:
         sources: list[str | Source] = []
         for text in texts:
-            place = self._access.locate(text)
+            try:
+                place = self._access.locate(text)
+            except UsageError as error:
+                if len(texts) == 1:
+                    raise
+                sources.append(Source(text, text, content=SourceError("unsupported", str(error))))
+                continue
             if isinstance(place, Path):
                 pages, whole = await in_thread(self._access.load, place, most - len(sources))
                 sources += pages

@@ -61,6 +61,7 @@ BUILT_IN: dict[str, Feature] = {
     "description": lambda page: page.metadata.description,
     "classification": lambda page: page.metadata.meta.get("classification"),
     "keywords": keywords,
+    "keywords_text": lambda page: page.metadata.meta.get("keywords"),
     "general": general,
     "counts": lambda page: asdict(count_page(page)),
     "terms": terms,

@@ -60,6 +60,8 @@ BUILT_IN = {
     "flesch": Index(_formula(readability.flesch), "Flesch reading ease; higher is easier"),
     "flesch_kincaid": _grade(_formula(readability.flesch_kincaid), "Flesch-Kincaid grade"),
     "szigriszt": Index(_formula(readability.szigriszt, ("es",)), "Szigriszt's ease of Spanish; higher is easier"),
-    "difficulty": _grade(_formula(readability.difficulty), "School grade, from rare words, long words and sentences"),
+    "difficulty": _grade(
+        _formula(readability.difficulty), "School grade, 1 to 18, from rare and long words and long sentences"
+    ),
 }
 READABILITY = ("difficulty", "flesch", "flesch_kincaid", "fog", "smog", "ari", "coleman_liau", "szigriszt")

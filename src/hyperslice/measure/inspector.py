@@ -12,9 +12,10 @@ from hyperslice.measure import features, indices
 from hyperslice.measure.features import Feature
 from hyperslice.measure.indices import Index
 from hyperslice.measure.ordering import ORIGINAL, PROFILE
+from hyperslice.measure.readability import ENOUGH_WORDS, band
 from hyperslice.page.model import Page
 
-_OF_ANY_PAGE = ("url", "title", "error", "error_kind", "redirected_from", "indices", "plugin_errors")
+_OF_ANY_PAGE = ("url", "title", "error", "error_kind", "redirected_from", "indices", "reading_level", "plugin_errors")
 RESERVED = frozenset({*_OF_ANY_PAGE, "rank", "original_rank", "score", "unranked", "engine", PROFILE, ORIGINAL})
 """Names that no feature or index may take."""
 
@@ -67,6 +68,10 @@ class Inspector:
             except plugins.FAILURES as error:
                 values[name] = None
                 _note_failure(record, name, error)
+        if "difficulty" in values:
+            record["reading_level"] = None
+            if grade := values["difficulty"]:
+                record["reading_level"] = {"band": band(grade), "too_short": record["counts"]["words"] < ENOUGH_WORDS}
 
 
 def find_index(name: str) -> Index:

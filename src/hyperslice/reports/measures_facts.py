@@ -9,6 +9,7 @@ from hyperslice.measure import features
 from hyperslice.measure.indices import READABILITY
 from hyperslice.measure.inspector import RESERVED
 from hyperslice.measure.ordering import ORIGINAL, PROFILE, value_of
+from hyperslice.measure.readability import ENOUGH_WORDS
 from hyperslice.text.words import printable, single_line
 
 PageRecord = Mapping[str, Any]
@@ -71,6 +72,7 @@ def _facts(record: PageRecord) -> Iterator[tuple[str, object]]:
         nouns = ("word", "sentence", "syllable", "polysyllable", "character")
         yield "Prose", ", ".join(counted(counts[f"{noun}s"], noun) for noun in nouns) if counts["words"] else "none"
     indices = {name: value for name, value in record.get("indices", {}).items() if value is not None}
+    yield "Reading level", reading_level(record)
     yield "Readability", _listed(indices, [name for name in READABILITY if name in indices])
     yield "Other indices", _listed(indices, [name for name in indices if name not in READABILITY])
     yield "Key terms", ", ".join(term["term"] for term in record.get("terms") or ())
@@ -86,6 +88,13 @@ def _facts(record: PageRecord) -> Iterator[tuple[str, object]]:
         yield name, None if value is None else one_line(as_text(value))
     for name, failure in record.get("plugin_errors", {}).items():
         yield name, f"failed: {failure}"
+
+
+def reading_level(record: PageRecord) -> str:
+    if not (level := record.get("reading_level")):
+        return ""
+    warning = f"; too short to judge well, at {counted(record['counts']['words'], 'word')}" * level["too_short"]
+    return f"{level['band']} (grade {number(record['indices']['difficulty'], 'difficulty')}){warning}"
 
 
 def _listed(indices: Mapping[str, float], names: list[str]) -> str:
@@ -122,19 +131,28 @@ def explanations(record: PageRecord) -> Iterator[tuple[str, list[str]]]:
 
 
 def ranking_columns(by: Sequence[str]) -> list[str]:
-    return ["#", "was", *["score"] * (len(by) > 1), *(name for name in by if name != ORIGINAL), "words", "lang"]
+    indices = [name for name in by if name != ORIGINAL]
+    return ["#", "was", *["score"] * (len(by) > 1), *indices, *["level"] * ("difficulty" in by), "words", "lang"]
 
 
 def ranking_cells(record: PageRecord, by: Sequence[str]) -> list[str]:
-    counts = record.get("counts") or {}
+    counts, level = record.get("counts") or {}, record.get("reading_level")
     return [
         str(record["rank"]),
         str(record["original_rank"]),
         *[number(record["score"])] * (len(by) > 1),
         *(number(value_of(record, name), name) for name in by if name != ORIGINAL),
+        *[level["band"] + "?" * level["too_short"] if level else "–"] * ("difficulty" in by),
         number(counts.get("words")),
         counts.get("language") or record.get("language") or "–",
     ]
+
+
+def ranking_warning(records: Sequence[PageRecord], by: Sequence[str]) -> str:
+    """What the question marks in the column of levels mean, if there are any."""
+    if "difficulty" in by and any((record.get("reading_level") or {}).get("too_short") for record in records):
+        return f"A level with ? is of a text under {ENOUGH_WORDS} words, which is too short to judge well."
+    return ""
 
 
 def ranking_note(record: PageRecord) -> str:

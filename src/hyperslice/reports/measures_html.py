@@ -20,7 +20,8 @@ def ranking_html(records: Sequence[PageRecord], by: Sequence[str]) -> str:
     single = by[0] if len(by) == 1 and by[0] != ORIGINAL else None
     values = [value_of(record, single) if single else record["score"] for record in records]
     top = max((value for value in values if value is not None), default=0)
-    return render_html("ranking", rows=zip(records, values, strict=True), by=by, top=top, said=said)
+    rows, warning = zip(records, values, strict=True), said.ranking_warning(records, by)
+    return render_html("ranking", rows=rows, by=by, top=top, warning=warning, said=said)
 
 
 def _charts(record: PageRecord) -> Iterator[tuple[str, list[tuple[str, float]], float]]:

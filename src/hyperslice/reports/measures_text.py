@@ -36,7 +36,8 @@ def ranking_markdown(records: Sequence[PageRecord], by: Sequence[str]) -> str:
     for record in records:
         link = f"[{escape(said.label(record))}](<{said.address(record)}>)"
         rows.append([*said.ranking_cells(record, by), link, escape(said.ranking_note(record))])
-    return markdown_table([*said.ranking_columns(by), "page", "note"], rows)
+    warning = said.ranking_warning(records, by)
+    return markdown_table([*said.ranking_columns(by), "page", "note"], rows) + (warning and f"\n{warning}\n")
 
 
 def print_ranking(records: Sequence[PageRecord], by: Sequence[str], stream: TextIO) -> None:
@@ -59,3 +60,5 @@ def print_ranking(records: Sequence[PageRecord], by: Sequence[str], stream: Text
         ]
         table.add_row(*map(Text, said.ranking_cells(record, by)), Text("\n").join(line for line in lines if line))
     OutputConsole(file=stream).print(table)
+    if warning := said.ranking_warning(records, by):
+        stream.write(f"\n{warning}\n")

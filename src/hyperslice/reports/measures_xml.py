@@ -53,11 +53,14 @@ def page_xml(record: Mapping[str, Any], number: int) -> str:
     )
     if general := (record.get("general") or {}) | (record.get("counts") or {}):
         _add(SubElement(page, "general"), "resultado", **{name: general.get(key) for name, key in _GENERAL.items()})
-    _add_values(page, "descripcion", record, "description")
-    _add_values(page, "clasificacion", record, "classification")
+    for tag, feature in (("descripcion", "description"), ("clasificacion", "classification")):
+        if feature in record:
+            _add_value(page, tag, record[feature])
     _add_media(page, "flash", record.get("media"))
-    _add_values(page, "keywords", record, "keywords")
-    _add_values(page, "idioma", record, "language")
+    if "keywords" in record:
+        _add_value(page, "keywords", record.get("keywords_text") or ", ".join(record["keywords"] or ()))
+    if "language" in record:
+        _add_value(page, "idioma", record["language"])
     _add_links(page, record.get("links"))
     _add_media(page, "imagenes", record.get("images"))
     if record.get("meta") is not None:
@@ -83,10 +86,8 @@ def _add_numbered(parent: Element, tag: str, rows: Iterable[Mapping[str, object]
         _add(parent, tag, id=number, **row)
 
 
-def _add_values(page: Element, tag: str, record: Mapping[str, Any], feature: str) -> None:
-    if feature in record:
-        values = record[feature] if isinstance(record[feature], list) else [record[feature]]
-        _add_numbered(SubElement(page, tag), "resultado", ({"valor": value} for value in values if value))
+def _add_value(page: Element, tag: str, value: str | None) -> None:
+    _add_numbered(SubElement(page, tag), "resultado", [{"valor": value}] if value else [])
 
 
 def _add_media(page: Element, tag: str, media: Mapping[str, Any] | None) -> None:

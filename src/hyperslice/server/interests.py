@@ -22,9 +22,9 @@ async def show(service: Service, request: Request) -> Response:
 
 
 async def add(service: Service, request: Request) -> Response:
-    if not (urls := service.addresses(_texts(await json_body(request), "urls"))):
+    if not (urls := service.listed(_texts(await json_body(request), "urls"))):
         raise UsageError("'urls' must list the pages to add")
-    events = aprofile_build(urls, profile=service.profile, fetch=service.fetch, hosts=service.hosts)
+    events = aprofile_build(urls, profile=service.profile, **service.job())
     return _reply((await gather(service, request, events)).result)
 
 

@@ -14,6 +14,7 @@ from hyperslice.api.read import aread
 from hyperslice.core.errors import UsageError
 from hyperslice.core.events import Event, Notice, Record, Result
 from hyperslice.core.threads import in_thread
+from hyperslice.core.urls import is_web
 from hyperslice.measure.criteria import criteria_of
 from hyperslice.measure.ordering import PROFILE
 from hyperslice.options.fields import options_of
@@ -85,13 +86,15 @@ async def gather(service: Service, request: Request, events: AsyncGenerator[Even
 
 async def read(service: Service, request: Request) -> Response:
     values = read_parameters(request.query_params, READ)
-    urls, html = service.addresses(values.pop("url")), values.pop("html", False)
-    gathered = await gather(service, request, aread(urls, **values, fetch=service.fetch, hosts=service.hosts))
+    urls, html = service.listed(values.pop("url")), values.pop("html", False)
+    gathered = await gather(service, request, aread(urls, **values, **service.job()))
 
     def reply() -> Response:
         for page in gathered.pages:
             if html and "markdown" in page:
-                page["html"] = shown_html(service, markdown_html(page["markdown"]), page=page["url"], named=urls)
+                page["html"] = shown_html(
+                    service, markdown_html(page["markdown"]), page=page["url"], named=list(filter(is_web, urls))
+                )
         return gathered.reply()
 
     return await in_thread(reply)
@@ -99,14 +102,14 @@ async def read(service: Service, request: Request) -> Response:
 
 async def inspect(service: Service, request: Request) -> Response:
     values = read_parameters(request.query_params, INSPECT)
-    urls, output = service.addresses(values.pop("url")), values.pop("format", "json")
-    gathered = await gather(service, request, ainspect(urls, **values, fetch=service.fetch, hosts=service.hosts))
+    urls, output = service.listed(values.pop("url")), values.pop("format", "json")
+    gathered = await gather(service, request, ainspect(urls, **values, **service.job()))
     return await in_thread(_measures_reply, gathered, output)
 
 
 async def rank(service: Service, request: Request) -> Response:
     values = read_parameters(request.query_params, RANK)
-    urls = service.addresses(values.pop("url", []))
+    urls = service.listed(values.pop("url", []))
     output, reports = values.pop("format", "json"), values.pop("reports", False)
     if "search" not in values and not urls:
         raise UsageError("give a search, or the addresses of the pages to rank")
@@ -116,7 +119,7 @@ async def rank(service: Service, request: Request) -> Response:
         [values["site"]] = service.addresses([values["site"]])
     by = [criterion.name for criterion in criteria_of(values.setdefault("by", _RANK_DEFAULTS["by"]))]
     profile = service.required_profile() if PROFILE in by else None
-    events = arank(urls, **values, profile=profile, fetch=service.fetch, hosts=service.hosts)
+    events = arank(urls, **values, profile=profile, **service.job())
     return await in_thread(_measures_reply, await gather(service, request, events), output, by, reports)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from hyperslice.api.keeping import Keeper
 from hyperslice.core.errors import UsageError
@@ -19,6 +20,7 @@ from hyperslice.sources.addresses import web_address
 from hyperslice.store.profiles import profile_path
 
 _LAST_SECONDS = 1.0
+_FETCHING_SHARE = 0.75
 
 
 class Service:
@@ -64,6 +66,16 @@ class Service:
         if not self.profile.exists():
             raise UsageError("there is no profile yet: add some pages to it on the Profile tab")
         return self.profile
+
+    def job(self) -> dict[str, Any]:
+        """The arguments of a job on many pages. It gives up on the slow ones in time to answer with the rest."""
+        return {"fetch": self.fetch, "hosts": self.hosts.for_seconds(self.limits.time * _FETCHING_SHARE)}
+
+    def listed(self, texts: list[str]) -> list[str]:
+        """As `addresses`, but while any line is an address, the others are left to fail as pages of their own."""
+        self.check_pages(len(texts))
+        self.addresses(list(filter(web_address, texts)) or texts)
+        return [web_address(text) or text for text in texts]
 
     def addresses(self, texts: list[str]) -> list[str]:
         """The web addresses that a client means. Nothing that a client writes is ever taken for a file."""

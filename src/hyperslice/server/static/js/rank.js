@@ -54,7 +54,9 @@ export class RankTab extends FormTab {
     const by = parameters.get("by");
     const files = { XML: reports.xml, CSV: reports.csv, JSON: asJson(pages) };
     const save = (kind) => () => download(parameters.get("search") ?? "ranking", kind.toLowerCase(), files[kind]);
-    const summary = el("div.summary", el("span", el("strong", count(pages.length, "page")), ` ordered by ${nameOf(by)}`));
+    const unranked = pages.filter((page) => page.unranked).length;
+    const ordered = [el("strong", count(pages.length - unranked, "page")), ` ordered by ${nameOf(by)}`];
+    const summary = el("div.summary", el("span", ordered, unranked > 0 && ` · ${unranked} without a value`));
     const buttons = Object.keys(files).map((kind) => el("button", { onclick: save(kind) }, icon("download"), kind));
     fill(
       this.results,
@@ -93,11 +95,13 @@ function columnsFor(by, pages) {
 }
 
 function pageCell(page) {
+  const level = page.reading_level;
   return el(
     "td.page",
     outLink("a.clip", page.url, page.title || shortAddress(page.url)),
     el("span.address.clip", shortAddress(page.url)),
     page.unranked && el("p.faint.warn", sentence(page.unranked)),
+    level && el("p.faint", sentence(level.band), level.too_short && el("span.warn", " Too short to judge well.")),
   );
 }
 
