@@ -22,7 +22,7 @@ from answers import FIRST_WORDS, answered
 
 import hyperslice
 from hyperslice.fetch.model_hub import local_model
-from hyperslice.search.models import load_encoder
+from hyperslice.fetch.models import load_encoder
 from hyperslice.store.index_format import PAGE_SHIFT, Recipe, unpack
 from hyperslice.store.index_reader import open_index
 from hyperslice.text.terms import stop_words

@@ -250,7 +250,7 @@ def test_a_profiles_words_stay_text():
     summary = profile_show(profile=SAMPLE)
     hostile = "<script>\x1b[2J"
     summary["interests"][0] |= {"name": hostile, "sites": [hostile], "terms": [{"term": hostile, "weight": 1}] * 5}
-    summary["terms"][0]["term"] = summary["sites"][0]["site"] = hostile
+    summary["key_terms"][0]["term"] = summary["sites"][0]["site"] = hostile
     summary["kept"] = [hostile]
     for output in ("html", "markdown", "text"):
         shown = profile_report(summary, output)

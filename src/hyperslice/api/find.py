@@ -16,12 +16,12 @@ from hyperslice.core.urls import authority_of, is_web, without_credentials
 from hyperslice.crawling.candidate import Candidate, Kind
 from hyperslice.fetch.fetcher import Fetcher
 from hyperslice.fetch.hosts import Hosts
+from hyperslice.fetch.models import model_name, warm_up
 from hyperslice.options.fields import job
 from hyperslice.options.find import TIME, FindArguments
 from hyperslice.search.coverage import Covered, cover
 from hyperslice.search.engine import Search
 from hyperslice.search.indexed import IndexSearch
-from hyperslice.search.models import model_name, warm_up
 from hyperslice.search.options import FindOptions
 from hyperslice.search.results import FindDone, FindResult, IndexHint
 from hyperslice.search.starts import Starts, gather_starts

@@ -15,12 +15,12 @@ from hyperslice.core.options import FetchOptions
 from hyperslice.core.running import last_of
 from hyperslice.core.urls import page_address, without_credentials
 from hyperslice.fetch.hosts import Hosts
+from hyperslice.fetch.models import semantic_by_default
 from hyperslice.indexing.events import IndexResult
 from hyperslice.indexing.run import Errand, SourceRun
 from hyperslice.indexing.writing import open_for_writing
 from hyperslice.options.fields import job
 from hyperslice.options.index import IndexAddArguments, IndexUpdateArguments
-from hyperslice.search.options import semantic_by_default
 from hyperslice.store.index_access import is_owner, login_of, may_see
 from hyperslice.store.index_format import DATABASE, Recipe, index_errors
 from hyperslice.store.index_reader import index_folders, open_index

@@ -19,6 +19,7 @@ from hyperslice.options.learning import ForgetArguments, ProfileArguments, ShowA
 from hyperslice.sources.addresses import has_scheme
 from hyperslice.store.profiles import load_or_start, locked, profile_path, save_profile
 from hyperslice.text.vectors import Vector, heaviest
+from hyperslice.workers.profile_model import embedder_at_hand
 from hyperslice.workers.profile_update import site_name
 
 _INTEREST_TERMS = 10
@@ -28,7 +29,7 @@ _INTEREST_SITES = 3
 def profile_show(**options: Unpack[ShowArguments]) -> dict[str, Any]:
     """The profile's `interests`, `sites`, its `count` heaviest `terms`, and the words `kept` from older pages.
 
-    Where there is no file yet, all are empty.
+    `key_terms` are those that set the interests apart. Where there is no file yet, all are empty.
     """
     options = checked(ShowArguments, options)
     path = profile_path(options["profile"])
@@ -50,6 +51,7 @@ def profile_show(**options: Unpack[ShowArguments]) -> dict[str, Any]:
         "days": reader.days,
         "interests": interests,
         "terms": _terms(reader, reader.weights, options["count"]),
+        "key_terms": _terms(reader, reader.key_terms, options["count"]),
         "kept": [reader.words[term] for term in reader.kept],
         "sites": [{"site": site, "pages": pages} for site, pages in _sites(reader.pages)],
     }
@@ -74,7 +76,8 @@ def profile_merge(others: Iterable[str | os.PathLike[str]], **options: Unpack[Pr
         raise StorageError(f"there is no profile at {missing}")
     profiles = list(map(load_or_start, paths))
     with locked(path):
-        merged = load_or_start(path).merge(*profiles)
+        own = load_or_start(path)
+        merged = own.merge(*profiles, embedder=embedder_at_hand(own))
         save_profile(path, merged)
     return {
         "path": str(path),
@@ -104,7 +107,7 @@ def profile_forget(**options: Unpack[ForgetArguments]) -> dict[str, Any]:
         else:
             if vague := next((word for word in words if not before.terms_for(word)), None):
                 raise UsageError(f"{vague!r} has no word that a profile would hold")
-            after = before.forget(words=words, sites=names, undo=undo)
+            after = before.forget(words=words, sites=names, undo=undo, embedder=embedder_at_hand(before))
             save_profile(path, after)
     removed = {"terms": len(before.words) - len(after.words), "pages": len(before.pages) - len(after.pages)}
     return {"path": str(path), **removed}

@@ -25,6 +25,7 @@ from hyperslice.sources.reading_list import ReadingList
 from hyperslice.sources.revisit import reason_to_skip
 from hyperslice.store.profiles import load_or_start, profile_path
 from hyperslice.workers.batch import PageRecord, map_pages
+from hyperslice.workers.profile_model import embedder_at_hand, embedder_for
 from hyperslice.workers.profile_update import ProfileUpdate, fetch_again, page_terms, site_name
 
 
@@ -40,8 +41,9 @@ async def aprofile_build(
     span = existing.days if days == "same" else days
     reading = ReadingList(seen.now, 0 if span is None else seen.now - span * 86400, allow_private, fetch.allow_files)
     await in_thread(reading.gather, sources, cast(tuple[File, ...], options["browser"]))
-    for message in reading.notices:
-        yield Notice(message)
+    embedder, notices = await in_thread(embedder_for, existing, options["semantic"])
+    for notice in (*map(Notice, reading.notices), *notices):
+        yield notice
     visits = [visit for visit in reading.remembered.values() if existing.allows(site_name(visit[0]))]
     reading.skipped["forgotten site"] = len(reading.remembered) - len(visits)
     times = dict(sorted(visits, key=lambda visit: visit[1])[-MOST_PAGES:])
@@ -71,13 +73,15 @@ async def aprofile_build(
                 else:
                     seen.add(event.record, seen.now, named=True)
 
-    result = await in_thread(seen.save, path, days)
+    result = await in_thread(seen.save, path, days, lambda _: embedder)
     reading.skipped["forgotten site"] += result.pop("forgotten")
     yield Result(result | {"skipped": dict(+reading.skipped), "unreadable": dict(unreadable), "failed": failed})
 
 
 def profile_build(sources: Sources = (), **options: Unpack[BuildArguments]) -> dict[str, Any]:
     """Make a profile, or update it. Returns how many pages were `added`, `expired`, `skipped` and so on.
+
+    Of those added, so many were `known` already.
 
     `sources` are what `read` takes, and HAR files, exported bookmarks and browsers' history files. `days` is how long a
     page of a history counts: None for ever, or "same" for the profile's own span, which starts at 14.
@@ -101,7 +105,7 @@ def profile_add(url: str, html: str, *, profile: File | None = None, allow_priva
             seen.add(page_terms(page), seen.now, named=False)
         except SourceError as error:
             reason = str(error).partition(":")[0]  # without the advice, which is about fetching
-    result = seen.save(path, "same")
+    result = seen.save(path, "same", embedder_at_hand)
     if not result["added"] and not reason:
         reason = "forgotten site" if result["forgotten"] else "forgotten terms"
     expired = {"expired": result["expired"]} if result["expired"] else {}

@@ -16,7 +16,6 @@ from hyperslice.core.running import records_of
 from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import identity, without_credentials
 from hyperslice.fetch.hosts import Hosts
-from hyperslice.learn.profile import Profile
 from hyperslice.measure.criteria import criteria_of, language_codes, passes_filters
 from hyperslice.measure.inspector import Inspector
 from hyperslice.measure.ordering import PROFILE, Criterion, order, value_of
@@ -27,7 +26,6 @@ from hyperslice.options.shared import batch_of
 from hyperslice.page.model import Page
 from hyperslice.reports.measures_facts import counted
 from hyperslice.sources.named import Sources, as_iterable
-from hyperslice.store.profiles import load_profile
 from hyperslice.store.search_log import LoggedPage, LoggedSearch, append_search
 from hyperslice.workers.batch import PageRecord
 from hyperslice.workers.inspection import Inspection
@@ -46,7 +44,11 @@ async def arank(
     languages, pages = language_codes(options["language"]), as_iterable(sources)
     if search is None and not pages:
         raise UsageError("give the pages to rank, or a query with --search")
-    reader = load_profile(profile) if any(criterion.name == PROFILE for criterion in criteria) else None
+    reader = None
+    if any(criterion.name == PROFILE for criterion in criteria):
+        from hyperslice.store.profiles import load_profile  # it brings NumPy
+
+        reader = load_profile(profile)
     inspection = Inspection(checked(InspectArguments, {**batch_of(options), "images": options["images"]}), hosts)
 
     found: set[str] = set()
@@ -78,7 +80,16 @@ async def arank(
             f"{counted(repeated, 'page')} came more than once, and {'is' if repeated == 1 else 'are'} ranked once"
         )
     if reader:
-        await in_thread(_match, reader, records, options["expand"])
+        from hyperslice.workers.profile_model import embedder_for
+
+        embedder, notices = await in_thread(embedder_for, reader, options["semantic"])
+        for notice in notices:
+            yield notice
+        read = [record for record in records if _TERM_COUNTS in record]
+        counts = [record.pop(_TERM_COUNTS) for record in read]
+        matches = await in_thread(partial(reader.match_all, counts, expand=options["expand"], embedder=embedder))
+        for record, match in zip(read, matches, strict=True):
+            record[PROFILE] = asdict(match)
     kept = [record for record in records if passes_filters(record, languages, options["min_words"])]
     if len(kept) < len(records):
         yield Notice(f"the filters left out {len(records) - len(kept)} of {len(records)} pages")
@@ -109,13 +120,6 @@ def _page_key(page: PageRecord) -> tuple[str, str]:
 
 def _with_term_counts(inspector: Inspector, page: Page) -> dict[str, Any]:
     return inspector(page) | {_TERM_COUNTS: count_terms(page)}
-
-
-def _match(reader: Profile, records: list[dict[str, Any]], expand: str) -> None:
-    read = [record for record in records if _TERM_COUNTS in record]
-    matches = reader.match_all([record.pop(_TERM_COUNTS) for record in read], expand=expand)
-    for record, match in zip(read, matches, strict=True):
-        record[PROFILE] = asdict(match)
 
 
 def _log_entry(

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from hyperslice.cli.flags import flags
+from hyperslice.cli.flags import choose_model, flags, semantic_model_option
 from hyperslice.cli.shared import Command
 from hyperslice.options.crawl import CrawlArguments
 
@@ -33,8 +33,9 @@ Examples:
     help="A summary in words or as JSON, or every event as it happens.  [default: text]",
 )
 @flags(CrawlArguments)
-def command(urls: tuple[str, ...], output: str, **options: Any) -> int:
+@semantic_model_option
+def command(urls: tuple[str, ...], output: str, semantic_model: str | None, **options: Any) -> int:
     from hyperslice.api.crawl import acrawl
     from hyperslice.cli.crawl_run import show_crawl
 
-    return show_crawl(acrawl(urls, **options), output)
+    return show_crawl(acrawl(urls, **choose_model(options, semantic_model)), output)

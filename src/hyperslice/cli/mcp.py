@@ -36,10 +36,9 @@ def command(allow_private: bool, allow_render: bool, allow_folder: tuple[str, ..
       hyperslice mcp --allow-private --allow-folder ~/manuals
     """
     import_extra("mcp.server.mcpserver", "mcp", "hyperslice mcp")
+    from hyperslice.fetch.models import semantic_by_default, warm_up
     from hyperslice.mcp_server.access import Access
     from hyperslice.mcp_server.server import create_server
-    from hyperslice.search.models import warm_up
-    from hyperslice.search.options import semantic_by_default
 
     server = create_server(Access(fetch, allow_private=allow_private, allow_render=allow_render, folders=allow_folder))
     if fetch.headers:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hyperslice.cli.batch import FORMATS, SOURCE_HELP, print_result, run_to_result
-from hyperslice.cli.flags import flags
+from hyperslice.cli.flags import choose_model, flags, semantic_model_option
 from hyperslice.cli.shared import Command, format_option, say
 from hyperslice.options.learning import BuildArguments, ForgetArguments, ProfileArguments, ShowArguments
 from hyperslice.text.words import printable
@@ -47,11 +47,12 @@ Examples:
 @click.argument("sources", nargs=-1, metavar="[SOURCE...]")
 @_format_option
 @flags(BuildArguments)
-def build(sources: tuple[str, ...], output: str, **options: Any) -> int:
+@semantic_model_option
+def build(sources: tuple[str, ...], output: str, semantic_model: str | None, **options: Any) -> int:
     from hyperslice.api.profile_build import aprofile_build
     from hyperslice.reports.profile import build_lines
 
-    status, result = run_to_result(aprofile_build(sources, **options))
+    status, result = run_to_result(aprofile_build(sources, **choose_model(options, semantic_model)))
     if result:
         _report(result, output, *build_lines(result))
     return status or (0 if result and result["added"] else 1)

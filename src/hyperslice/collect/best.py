@@ -6,36 +6,56 @@ the vocabulary of the relevant pages so far, so the crawl is not bound to what t
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from hyperslice.collect.clues import ClueReader, LinkClue
 from hyperslice.collect.orders import Clue, LinkOrder, Origin
 from hyperslice.collect.topic import Topic, Verdict, logistic
-from hyperslice.core.urls import address_name
 from hyperslice.crawling.disk_frontier import Evidence
-from hyperslice.lexicon.wordnet import WordNet
 from hyperslice.page.model import Link, Page
 from hyperslice.text.vectors import cosine, heaviest
 
-# Set by a search over 23 subjects of an encyclopedia. The harvest changes little when any one is halved or doubled.
-WEIGHTS: Mapping[str, float] = {
-    "start": -5.5,
-    "name": 7.5,  # the link's text or address is a term
-    "broader": 2.0,  # or names something above the topic
-    "block": 2.0,  # the mean score of the blocks that hold it
-    "near": 1.2,  # the mean score of the words beside it
-    "mean": 2.0,  # the mean relevance of the pages that point to it
-    "unknown": 2.0,  # times that mean, if its name is not in the dictionary: "Gliese 876", but not "Venezuela"
-    "for": 1.3,  # the logarithm of how many relevant pages point to it
-    "against": 1.2,  # and of how many others, if anything speaks for it: far from the topic, hubs are not shunned
-    "depth": 0.05,
-    "learned": 12.0,  # the weight of the learned vocabulary in judging a page
+if TYPE_CHECKING:
+    from hyperslice.collect.meaning import Centre
+
+WEIGHTS: Mapping[str, tuple[float, float]] = {
+    "start": (-5.5, -8),
+    "name": (7.5, 4.6),
+    "broader": (2, 0),
+    "block": (2, 2.8),
+    "near": (1.2, 2.3),
+    "mean": (2, 2.5),
+    "unknown": (2, 0),
+    "for": (1.3, 0.2),
+    "against": (-1.2, 0),
+    "pages": (0, -0.5),
+    "share": (0, 2.3),
+    "depth": (-0.05, 0.2),
+    "contents": (0, 0.9),
+    "topic": (0, 8.7),
+    "terms": (0, 4.8),
+    "heading": (0, 4.1),
+    "heading_words": (0, 1),
+    "common": (0, -1.3),
+    "length": (0, 1.6),
+    "in_content": (0, 1),
+    "kind": (0, 1.1),
+    "last_kind": (0, 1.9),
+    "other": (0, -3.1),
+    "learned": (0, 4.1),
 }
-_NEAR_CHARACTERS = 80
+_LEARNED_WEIGHT = 11.0  # of the learned vocabulary in judging a page
 _LEARNED_WORDS = 1500
 _LEARN_ABOVE = 0.4
 _USUAL_COSINE = 0.12
-_PROMISING = 0.4
+_USUAL_COMMONNESS = 1.0
+_PROMISING, _PROMISING_COSINE = 0.4, 0.5
+# A link's evidence: sums over the pages that point to it, and the most that any has said. New names go at the end.
+_EVIDENCE = (
+    *("pages", "relevant", "name", "broader", "block", "near", "depth", "share", "unknown", "kind", "last_kind"),
+    *("other", "common", "length", "contents", "in_content", "heading_words", "topic", "terms", "heading"),
+)
+_MOST_SAID = [name for name in _EVIDENCE if name in LinkClue._fields and name not in ("block", "near", "share")]
 
 
 class BestFirst(LinkOrder):
@@ -44,76 +64,86 @@ class BestFirst(LinkOrder):
     def __init__(self, topic: Topic | None, state: Any = None) -> None:
         super().__init__(topic)
         examples = self.topic.terms.vocabulary
-        learned, pages = state or ({word: 3 * weight for word, weight in examples.items()}, 3 if examples else 0)
+        learned, pages, *centre = state or ({word: 3 * weight for word, weight in examples.items()}, 3 * bool(examples))
         self._learned: dict[str, float] = learned
         self._pages: float = pages
+        self._reader = ClueReader(self.topic)
+        self._centre: Centre | None = None
+        if self.topic.meaning:
+            self._centre = self.topic.meaning.centre(*centre)
+        self._weights = {name: weights[bool(self._centre)] for name, weights in WEIGHTS.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._topic,)  # `clues` needs no more
+        return type(self), (self._topic, ({}, 0, *self.state()[2:]))  # `clues` needs no more
 
     def state(self) -> Any:
-        return {word: round(weight, 3) for word, weight in self._learned.items()}, self._pages
+        learned = {word: round(weight, 3) for word, weight in self._learned.items()}
+        return learned, self._pages, *([self._centre.state()] if self._centre else [])
 
-    @cached_property
-    def _dictionary(self) -> WordNet | None:
-        return WordNet() if self.topic.terms.language == "en" else None
+    @property
+    def _sureness(self) -> float:
+        """From 0 to 1, as relevant pages are found."""
+        return self._pages / (self._pages + 3)
 
     def clues(self, page: Page, links: list[Link]) -> list[Clue]:
-        topic, clues = self.topic, list[Clue]()
-        blocks = {index: page.blocks[index].text for link in links if (index := link.block) is not None}
-        scores = {index: topic.passage_score(text) for index, text in blocks.items()}
-        for link in links:
-            block = near = 0.0
-            in_content = link.block is not None and page.blocks[link.block].dropped is None
-            if link.block is not None and (block := scores[link.block]):
-                before, _, after = blocks[link.block].partition(link.text or " ")
-                near = topic.passage_score(f"{before[-_NEAR_CHARACTERS:]} {after[:_NEAR_CHARACTERS]}")
-            clues.append(
-                (*self._named(link.text or link.title, address_name(link.url)), block, near, float(in_content))
-            )
-        return clues
-
-    def _named(self, *names: str) -> tuple[float, float, float]:
-        known = self._dictionary is None or self._dictionary.knows(names[-1])
-        return max(map(self.topic.name_score, names)), max(map(self.topic.approach_score, names)), float(not known)
+        return list(self._reader.of_links(page, links, self._centre))
 
     def address_clue(self, url: str) -> Clue | None:
-        clue = (*self._named(address_name(url)), 0.0, 0.0, 0.0)
+        clue = self._reader.of_address(url)
         return clue if self.is_promising(clue) else None
 
     def is_promising(self, clue: Clue) -> bool:
-        return clue[0] >= _PROMISING
+        said = LinkClue(*clue)
+        return said.name >= _PROMISING or said.topic >= _PROMISING_COSINE
 
     def weigh(self, verdict: Verdict | None) -> float:
         """The page's relevance, corrected by its likeness to the relevant pages so far. It learns from the page too."""
         assert verdict
         relevance = min(0.999, max(0.001, verdict.relevance))
-        likeness = (cosine(verdict.vocabulary, self._learned) - _USUAL_COSINE) * self._pages / (self._pages + 3)
-        relevance = logistic(math.log(relevance / (1 - relevance)) + WEIGHTS["learned"] * likeness)
-        if relevance > _LEARN_ABOVE and verdict.relevance > _LEARN_ABOVE / 4:
+        likeness = (cosine(verdict.vocabulary, self._learned) - _USUAL_COSINE) * self._sureness
+        relevance = logistic(math.log(relevance / (1 - relevance)) + _LEARNED_WEIGHT * likeness)
+        is_example = relevance > _LEARN_ABOVE and verdict.relevance > _LEARN_ABOVE / 4
+        if is_example:
             self._pages += relevance
             for word, weight in verdict.vocabulary.items():
                 self._learned[word] = self._learned.get(word, 0) + relevance * weight
             if len(self._learned) > 2 * _LEARNED_WORDS:
                 self._learned = heaviest(self._learned, _LEARNED_WORDS)
+        if self._centre and verdict.gist is not None:
+            self._centre.learn(verdict.gist, relevance * is_example, 1 - relevance)
         return relevance
 
     def rank(self, url: str, clue: Clue, origin: Origin, known: Evidence | None) -> tuple[float, Evidence]:
-        pages, relevant, name, broader, block, near, depth = known or (0, 0, 0, 0, 0, 0, origin.depth)
-        named, above, unknown, in_block, beside, in_content = clue
+        said = LinkClue(*clue)
+        seen = dict.fromkeys(_EVIDENCE, 0.0) | {"depth": origin.depth} | dict(zip(_EVIDENCE, known or (), strict=False))
         # A menu says the same on every page, so only the first sightings of its links are evidence.
-        say = 1 if in_content else 1 / (1 + pages) ** 4
-        pages, relevant, depth = pages + say, relevant + say * origin.weight, min(depth, origin.depth)
-        name, broader, block, near = max(name, named), max(broader, above), block + say * in_block, near + say * beside
+        say = 1 if said.in_content else 1 / (1 + seen["pages"]) ** 4
+        for name, value in (("pages", 1), ("relevant", origin.weight), ("block", said.block), ("near", said.near)):
+            seen[name] += say * value
+        seen |= {name: max(seen[name], getattr(said, name)) for name in _MOST_SAID}
+        seen |= {"depth": min(seen["depth"], origin.depth), "share": max(seen["share"], said.share * origin.weight)}
+        features = self._features(seen, said)
+        odds = sum(weight * features[name] for name, weight in self._weights.items())
+        return logistic(odds), [round(value, 3) for value in seen.values()]
+
+    def _features(self, seen: dict[str, float], said: LinkClue) -> dict[str, float]:
+        pages, relevant = seen["pages"], seen["relevant"]
         mean = relevant / (pages + 0.5)
-        odds = (
-            WEIGHTS["start"]
-            + WEIGHTS["name"] * name
-            + WEIGHTS["broader"] * broader
-            + (WEIGHTS["block"] * block + WEIGHTS["near"] * near) / pages
-            + (WEIGHTS["mean"] + WEIGHTS["unknown"] * unknown) * mean
-            + WEIGHTS["for"] * math.log(1 + relevant)
-            - WEIGHTS["against"] * math.log(1 + max(0, pages - relevant)) * min(1, 2 * (relevant + name))
-            - WEIGHTS["depth"] * min(depth, 10)
-        )
-        return logistic(odds), [round(value, 3) for value in (pages, relevant, name, broader, block, near, depth)]
+        return seen | {
+            "start": 1,
+            "block": seen["block"] / pages,
+            "near": seen["near"] / pages,
+            "mean": mean,
+            "unknown": seen["unknown"] * mean,
+            "for": math.log1p(relevant),
+            # Only if anything speaks for the link: far from the topic, hubs are not shunned.
+            "against": math.log1p(max(0, pages - relevant)) * min(1, 2 * (relevant + seen["name"])),
+            "pages": math.log1p(pages),
+            "depth": min(seen["depth"], 10),
+            "contents": seen["contents"] / (1 + self._pages),
+            "common": (seen["common"] - _USUAL_COMMONNESS) * self._sureness,
+            "length": seen["length"] * self._sureness,
+            "other": seen["other"] * self._sureness,
+            "broader": seen["broader"] * (1 - self._sureness),
+            "learned": said.learned * self._sureness,
+        }

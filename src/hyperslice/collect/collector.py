@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
-from textwrap import shorten
 
 from hyperslice.collect.doubts import Doubts
 from hyperslice.collect.links import LinkFilter
@@ -12,6 +11,7 @@ from hyperslice.collect.options import ORDERS, CrawlOptions
 from hyperslice.collect.orders import LinkOrder, Origin
 from hyperslice.collect.reader import Outlink, PageReading, Reader
 from hyperslice.collect.records import Records
+from hyperslice.collect.subject import Subject
 from hyperslice.collect.topic import Topic, TopicTerms
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event, Notice, Record
@@ -42,7 +42,7 @@ _SKIPS = {
 
 
 class Collector:
-    """It is the loop's Frontier. `topic` is given for a model; one of words is made by `learn_topic`."""
+    """It is the loop's Frontier. `topic` is given for a classifier; one of words comes from the `subject`."""
 
     def __init__(self, plan: CrawlOptions, folder: CrawlFolder, topic: Topic | None) -> None:
         self._plan, self._folder = plan, folder
@@ -63,7 +63,8 @@ class Collector:
         self.failed: dict[str, str] = {}
         self.reader: Reader | None = None
         """None until the first page has shown which language the topic is in."""
-        self._notices: list[str] = []
+        self.subject = Subject(plan)
+        self._notices = self.subject.notices
         self._postponed: set[str] = set()
         self._open: dict[str, StoredLink] = {}
         self._busy = Counter[str]()
@@ -87,9 +88,7 @@ class Collector:
 
     def _begin(self, topic: Topic | None) -> None:
         plan, folder = self._plan, self._folder
-        if stored := folder.fact("terms"):
-            self._use(Topic(TopicTerms(**stored), plan.hot_above))
-        elif not plan.has_words:
+        if not plan.has_words:
             self._use(topic)
         if folder.fact("reach") != plan.reach():
             folder.set_fact("reach", plan.reach())
@@ -118,19 +117,33 @@ class Collector:
             self._folder.remove(key)
         self._folder.tidy()
 
+    @property
+    def stored_terms(self) -> TopicTerms | None:
+        return TopicTerms(**stored) if (stored := self._folder.fact("terms")) else None
+
+    def resume_topic(self, terms: TopicTerms) -> None:
+        self._use(self.subject.resume(terms))
+
     def learn_topic(self, language: str | None, examples: list[Page]) -> Reader:
-        terms, expansion = self._plan.topic_terms(primary_language(language), examples)
-        broken = {error.url: f"{error}; only what comes before was used" for error in expansion.errors}
-        self.failed |= broken
-        self._notices += [notice for notice in expansion.notices if not notice.startswith(tuple(broken))]
-        for concept in expansion.concepts:
-            if concept.doubtful:
-                meaning = shorten(concept.senses[concept.chosen[0] - 1].definition, 70, placeholder="...")
-                self._notices.append(
-                    f"'{concept.word}' is taken as \"{meaning}\"; `hyperslice expand` shows other senses"
-                )
-        self._folder.set_fact("terms", asdict(terms))
-        return self._use(Topic(terms, self._plan.hot_above))
+        reader = self._keep_topic(self.subject.begin(primary_language(language), examples))
+        self.failed |= self.subject.failed
+        return reader
+
+    def _keep_topic(self, topic: Topic) -> Reader:
+        self._folder.set_fact("terms", asdict(topic.terms))
+        return self._use(topic)
+
+    def _reconsider(self, page: Page) -> bool:
+        """Whether the page shows that the site means a word otherwise. If so, the pages so far are judged again."""
+        if not (self.reader and (topic := self.subject.reconsider(page))):
+            return False
+        self._folder.set_fact("learned", self.reader.order.state())
+        self._keep_topic(topic)
+        for host in self._folder.unwritten_hosts():
+            for resource, entry in list(self._folder.unwritten(host)):
+                verdict = topic.judge(parse(resource))
+                self._folder.rescore(entry.key, round(verdict.relevance, 4), verdict.hot)
+        return True
 
     def _use(self, topic: Topic | None) -> Reader:
         order = ORDERS[self._plan.order_name](topic, self._folder.fact("learned"))
@@ -254,6 +267,8 @@ class Collector:
             self.frontier.set_state(link, "done")
             if changed:
                 self._note_change(entry.url, "changed" if stored else "new")
+        if not self.subject.is_settled and self._reconsider(seen := page or parse(resource)):
+            reading = self.reader(seen)
         if same != "not found":
             self._follow(self.reader.order, link, resource, reading, revisited=old is not None)
 
@@ -359,10 +374,11 @@ class Collector:
         if self._doubts.is_too_many(len(leaving) - new, before):
             leaving, staying = [], staying + [page.key for page in leaving]
         if staying:
-            self._notices.append(
+            message = (
                 f"{len(staying)} of {before} stored pages now redirect or are missing, which may be an outage, "
                 "so their copies stay; --refresh --prune removes them"
             )
+            self._notices.append(Notice(message))
         for kept in filter(None, map(folder.entry, staying)):
             self._note_change(kept.url, "failed")
         for key, error in leaving:
@@ -380,7 +396,7 @@ class Collector:
 
     def events(self) -> Iterator[Event]:
         """What has happened since the last call."""
-        events = [*map(Notice, self._notices), *map(Record, self.records.written)]
+        events = [*self._notices, *map(Record, self.records.written)]
         self._notices.clear()
         self.records.written.clear()
         return iter(events)
@@ -397,6 +413,7 @@ class Collector:
 
     def finish(self, stopped: str) -> Iterator[Event]:
         """Write all that was fetched. A refresh that was cut short is carried on by the next run."""
+        self.subject.settle()
         for link in self._open.values():
             self.frontier.set_state(link, "waiting")
         self.commit()

@@ -18,7 +18,7 @@ class CrawlProgress(Progress):
     best_share: float | None
     """An estimate of the fetched share of the 100 best known pages. Only the default order has it."""
     hot_share: float | None
-    """Likewise, of all known hot pages."""
+    """Likewise, of the hot pages that are fetched or queued."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,14 +8,13 @@ from typing import Any, Self
 
 from hyperslice.collect import orders
 from hyperslice.collect.best import BestFirst
-from hyperslice.collect.topic import TopicTerms, example_terms
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.urls import page_address, without_credentials
-from hyperslice.lexicon.expand import Expansion, check_expansion, expand_topic
-from hyperslice.options.crawl import CrawlArguments
+from hyperslice.fetch.models import semantic_by_default
+from hyperslice.lexicon.expand import check_expansion, expand_topic
+from hyperslice.options.crawl import HOT_ABOVE, CrawlArguments
 from hyperslice.options.fields import File, from_values
-from hyperslice.page.model import Page
 from hyperslice.page.record import FIELDS
 from hyperslice.sources.addresses import web_address
 from hyperslice.sources.lists import list_entries
@@ -48,8 +47,9 @@ class CrawlOptions:
     ontology: File | None
     thesaurus: File | None
     language: str | None
+    semantic: bool | str | None
     order: str
-    hot_above: int
+    hot_above: int | None
     tunnel: int | None
     max_pages: int | None
     time: float | None
@@ -102,6 +102,17 @@ class CrawlOptions:
         return self.topic is not None or bool(self.examples)
 
     @property
+    def least_terms(self) -> int:
+        """A page with no more terms than this is not hot by its words."""
+        return HOT_ABOVE if self.hot_above is None else self.hot_above
+
+    @property
+    def uses_meaning(self) -> bool:
+        """The other expansions are published methods, which go by words."""
+        wanted = semantic_by_default() if self.semantic is None else bool(self.semantic)
+        return self.has_words and self.expand == "auto" and wanted
+
+    @property
     def is_topical(self) -> bool:
         return self.has_words or bool(self.model)
 
@@ -116,29 +127,13 @@ class CrawlOptions:
         purpose["model"] = self.model and hashlib.sha256(Path(self.model).read_bytes()).hexdigest()[:12]
         purpose["order"] = self.order_name
         if self.has_words:
-            purpose |= {"expand": self.expand, "language": self.language, "hot-above": self.hot_above}
+            purpose |= {"expand": self.expand, "language": self.language, "hot-above": self.least_terms}
             purpose |= {name: (path := getattr(self, name)) and Path(path).name for name in ("ontology", "thesaurus")}
         return purpose
 
     def reach(self) -> list[Any]:
         """What decides which links are skipped. It may change when a crawl is resumed."""
         return [sorted(self.starts), self.scope, list(self.include), list(self.exclude), self.depth, self.tunnel]
-
-    def topic_terms(self, language: str, examples: list[Page]) -> tuple[TopicTerms, Expansion]:
-        terms, vocabulary = example_terms(examples, language)
-        if self.topic is None:
-            return TopicTerms(language, terms, vocabulary=vocabulary), Expansion(language)
-        expansion = expand_topic(
-            self.topic, mode=self.expand, language=language, ontology=self.ontology, thesaurus=self.thesaurus
-        )
-        groups: dict[int, list[list[str]]] = {}
-        broader: dict[str, float] = {}
-        for concept in expansion.concepts:
-            groups.setdefault(concept.group, []).append(list(concept.terms))
-            broader |= concept.broader
-        terms |= {term: max(weight, terms.get(term, 0)) for term, weight in expansion.terms.items()}
-        parts = list(groups.values()) if all(len(group) > 1 for group in groups.values()) else []
-        return TopicTerms(language, terms, broader, parts, vocabulary), expansion
 
 
 def start_urls(urls: Iterable[str], *, routes: bool) -> tuple[str, ...]:

@@ -14,14 +14,16 @@ from hyperslice.collect.seeds import Seeds
 from hyperslice.collect.topic import ModelTopic, Topic
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.events import Event
+from hyperslice.core.threads import in_thread
 from hyperslice.fetch.fetcher import Fetcher
 from hyperslice.fetch.hosts import Hosts
+from hyperslice.fetch.models import ModelError
 from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
 from hyperslice.page.problems import find_problem
 from hyperslice.sources.named import expand_sources
 from hyperslice.store.crawl_folder import CrawlFolder, storage_errors
-from hyperslice.store.crawl_summary import counts, known_shares, latest_changes
+from hyperslice.store.crawl_summary import counts, estimate, latest_changes
 
 _PROGRESS_SECONDS = 0.25
 _MOST_EXAMPLES = 200
@@ -41,9 +43,8 @@ async def run_crawl(
         stack.enter_context(storage_errors(plan.out))
         folder = stack.enter_context(CrawlFolder(plan.out, warc=plan.warc))
         collector = Collector(plan, folder, topic)
-        if collector.reader is None and (plan.language or plan.examples):
-            examples = await _read_examples(plan, fetcher)
-            collector.learn_topic(plan.language or examples[0].language, examples)
+        if plan.has_words:
+            await _set_topic(plan, collector, fetcher, deadline)
         seeds, refreshed = Seeds(plan, collector, fetcher), collector.refreshing
         if plan.cluster:
             steps = Spread(plan, collector, seeds, cluster).fetch(deadline)
@@ -90,6 +91,21 @@ async def _with_events(
                 return
 
 
+async def _set_topic(plan: CrawlOptions, collector: Collector, fetcher: Fetcher, deadline: float | None) -> None:
+    """Unless its language is known, it is left for the first page."""
+    stored, subject = collector.stored_terms, collector.subject
+    try:
+        async with asyncio.timeout(deadline and (deadline - monotonic()) / 2):
+            subject.use_model(await in_thread(subject.load_model, stored))
+    except (ModelError, TimeoutError) as error:
+        subject.go_without_model(str(error) or "the model was not ready in time")
+    if stored:
+        collector.resume_topic(stored)
+    elif plan.language or plan.examples:
+        examples = await _read_examples(plan, fetcher)
+        collector.learn_topic(plan.language or examples[0].language, examples)
+
+
 def _why_stopped(plan: CrawlOptions, collector: Collector, deadline: float | None) -> str:
     if plan.max_pages and collector.spent >= plan.max_pages and (collector.frontier.waiting or collector.unseeded):
         return "max_pages"
@@ -98,7 +114,7 @@ def _why_stopped(plan: CrawlOptions, collector: Collector, deadline: float | Non
 
 def _progress(plan: CrawlOptions, collector: Collector, folder: CrawlFolder) -> CrawlProgress:
     pages, hot, errors = counts(folder.database)
-    shares = known_shares(folder.database, hot) if plan.order_name == "best" else (None, None)
+    guess = estimate(folder.database, hot) if plan.order_name == "best" else None
     return CrawlProgress(
         done=collector.spent,
         total=plan.max_pages,
@@ -106,8 +122,8 @@ def _progress(plan: CrawlOptions, collector: Collector, folder: CrawlFolder) -> 
         queued=collector.frontier.waiting,
         hot=hot if plan.is_topical else None,
         harvest_rate=hot / max(1, pages + errors) if plan.is_topical else None,
-        best_share=shares[0],
-        hot_share=shares[1],
+        best_share=guess.best_share if guess else None,
+        hot_share=guess.hot_share if guess else None,
     )
 
 

@@ -15,12 +15,18 @@ from hyperslice.text.vectors import Vector, heaviest, total, unit
 from hyperslice.text.words import words
 
 if TYPE_CHECKING:
+    from hyperslice.collect.meaning import Embeddings, TopicMeaning, Vectors
     from hyperslice.learn.classifier import Model
 
 _COUNTED_WEIGHT = 0.5  # lighter terms steer the crawl, but do not make a page hot
 _OPENING_WORDS = 150
 _VOCABULARY = 100
 _EXAMPLE_TERMS = 40
+_FEW_WORDS = 3
+# With a model, a page's log odds by words are weighed with its cosines to the topic and to the topic's terms.
+_BY_WORDS, _BY_TOPIC, _BY_TERMS, _WITH_MEANING = 0.5, 11.0, 4.2, -2.9
+_LEAST_ODDS, _MOST_ODDS = -4.0, 6.9
+_HOT_RELEVANCE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +36,8 @@ class Verdict:
     hot: bool
     vocabulary: Vector
     """The page's most telling words, as a vector of length 1."""
+    gist: "Vectors | None" = None
+    """Its meaning, where a model is in use."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,14 @@ class TopicTerms:
     """For each alternative of the topic, the terms of each of its words. A page should have something of each word."""
     vocabulary: Vector = field(default_factory=dict)
     """What the example pages have in common."""
+    strict: bool = False
+    """Whether a page is hot by its relevance, or without a model by having each word too; else by its terms' count."""
+    senses: dict[str, list[int]] = field(default_factory=dict)
+    """The chosen senses of each word, as WordNet numbers them."""
+    model: str | None = None
+    """The embedding model, which is given the topic's `wordings` and the gists of its `examples`."""
+    wordings: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
 
 
 def logistic(value: float) -> float:
@@ -74,12 +90,18 @@ def example_terms(pages: list[Page], language: str) -> tuple[dict[str, float], V
 class Topic:
     """A topic given by words. The weights were set on an encyclopedia's subjects, with benchmarks/harvest.py."""
 
-    def __init__(self, terms: TopicTerms, hot_above: int = HOT_ABOVE) -> None:
+    def __init__(self, terms: TopicTerms, hot_above: int = HOT_ABOVE, embeddings: "Embeddings | None" = None) -> None:
         self.terms, self._hot_above = terms, hot_above
         self.tokens = Tokens(terms.language, tuple(term for term, weight in terms.terms.items() if weight == 1))
         self.phrases = weighted_phrases(terms.terms, self.tokens)
         self._broader = weighted_phrases(terms.broader, self.tokens)
         self._parts = [[{tuple(self.tokens.of(term)) for term in part} for part in parts] for parts in terms.parts]
+        self._meaning = embeddings and embeddings.topic(terms.wordings, terms.examples, list(heaviest(terms.terms)))
+
+    @property
+    def meaning(self) -> "TopicMeaning | None":
+        """None without a model, as on a cluster's worker that cannot get it."""
+        return self._meaning if self._meaning and self._meaning.embeddings.encoder else None
 
     def judge(self, page: Page) -> Verdict:
         blocks = [self.tokens.of(block.text) for block in page.content()]
@@ -87,26 +109,40 @@ class Topic:
         length = sum(map(len, blocks)) + 50
         opening = self._total(list(islice(chain(*blocks), _OPENING_WORDS)))
         title = max((match.value for match in self.phrases.longest(self.tokens.of(page.title))), default=0)
+        balance = self._balance(Counter(match.phrase for match in matches))
         odds = (
             2.0
             + 0.7 * math.log(0.002 + sum(match.value for match in matches) / length)
             + 0.15 * math.log(0.0005 + sum(match.value > 0.85 for match in matches) / length)
             + 1.2 * math.log(0.5 + opening)
             + 1.2 * title
-            + 1.5 * math.log(self._balance(Counter(match.phrase for match in matches)))
+            + 1.5 * math.log(balance)
         )
         hot = sum(match.value >= _COUNTED_WEIGHT for match in matches) > self._hot_above
-        return Verdict(logistic(odds) if matches or title else 0.0, hot, vocabulary(chain(*blocks), self.tokens))
+        relevance, telling = logistic(odds) if matches or title else 0.0, vocabulary(chain(*blocks), self.tokens)
+        if not (meaning := self.meaning):
+            return Verdict(relevance, hot and (balance == 1 or not self.terms.strict), telling)
+        gist = meaning.of_page(page)
+        odds = _BY_WORDS * (max(_LEAST_ODDS, min(_MOST_ODDS, odds)) if relevance else _LEAST_ODDS) + _WITH_MEANING
+        relevance = logistic(odds + _BY_TOPIC * meaning.to_topic(gist)[0] + _BY_TERMS * meaning.to_terms(gist)[0])
+        return Verdict(relevance, relevance >= _HOT_RELEVANCE if self.terms.strict else hot, telling, gist[0])
+
+    def is_term(self, name: str) -> bool:
+        return tuple(self.tokens.of(name)) in self.phrases.values
 
     def _total(self, tokens: list[str]) -> float:
         return sum(match.value for match in self.phrases.longest(tokens))
 
     def _balance(self, found: Counter[Phrase]) -> float:
-        """1 if the page has a fair share of each word of an alternative ("marine mammals"), down to 0.1."""
+        """1 if the page has a fair share of each word of an alternative ("marine mammals"), down to 0.1.
+
+        Of a sentence's many words, it may lack half.
+        """
         shares = []
         for parts in self._parts:
-            counts = [sum(count for phrase, count in found.items() if phrase in part) for part in parts]
-            shares.append(len(counts) * min(counts) / max(1, sum(counts)))
+            counts = sorted(sum(count for phrase, count in found.items() if phrase in part) for part in parts)
+            least = counts[len(counts) // 2 if len(counts) > _FEW_WORDS else 0]
+            shares.append(len(counts) * least / max(1, sum(counts)))
         return min(1.0, 0.1 + 3 * max(shares, default=1))
 
     def name_score(self, name: str) -> float:

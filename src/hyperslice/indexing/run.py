@@ -17,9 +17,10 @@ from hyperslice.core.options import FetchOptions
 from hyperslice.core.running import cancel_all
 from hyperslice.core.urls import identity
 from hyperslice.fetch.hosts import Hosts
+from hyperslice.fetch.models import ModelError
 from hyperslice.indexing.events import IndexProgress
 from hyperslice.indexing.feeds import Feed
-from hyperslice.indexing.vectors import ModelError, choose_model, fill_vectors
+from hyperslice.indexing.vectors import choose_model, fill_vectors
 from hyperslice.indexing.writing import Writing
 from hyperslice.options.crawl import CrawlArguments
 from hyperslice.options.fields import checked

@@ -1,20 +1,17 @@
 """Filling in the vectors that an index lacks, on all cores or on a cluster."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack
 from functools import partial
 from itertools import islice
 
-from hyperslice.core.errors import HypersliceError
 from hyperslice.core.running import cancel_all
 from hyperslice.core.threads import start_thread
-from hyperslice.fetch.model_hub import Download, local_model
+from hyperslice.fetch.models import ModelError, model_name, ready_encoder
 from hyperslice.indexing.writing import Writing
 from hyperslice.passages.quantising import PROBE, is_same_model, quantised
-from hyperslice.search.models import has_runtime, load_encoder
 from hyperslice.store.index_writer import IndexWriter
 from hyperslice.workers.cluster import connect, cores
 
@@ -22,14 +19,10 @@ _BATCH = 48
 _OTHER_LANGUAGES = 0.2  # of the words; with more, a source needs the multilingual model
 
 
-class ModelError(HypersliceError):
-    """The model cannot be had or used."""
-
-
 def choose_model(index: IndexWriter, choice: bool | str | None) -> str:
     """The one that the user named, else the one in use, else the one for the source's languages."""
     if isinstance(choice, str):
-        return os.path.abspath(os.path.expanduser(choice)) if os.path.isdir(os.path.expanduser(choice)) else choice
+        return model_name(choice)
     words = dict(index.languages())
     other = sum(count for language, count in words.items() if language not in ("en", None))
     return index.fact("model") or ("multilingual" if other > _OTHER_LANGUAGES * sum(words.values()) else "english")
@@ -37,10 +30,8 @@ def choose_model(index: IndexWriter, choice: bool | str | None) -> str:
 
 def embed(model: str, texts: list[str], probe: list[float] | None = None) -> tuple[list[float], list[bytes]]:
     """The model's vector for the probe, and the texts' vectors. It may run on any machine."""
+    encoder = ready_encoder(model, asked=True)
     try:
-        if not has_runtime():
-            raise HypersliceError("ONNX Runtime is not installed")
-        encoder = load_encoder(local_model(model) or Download(model).run())
         own = [round(float(value), 4) for value in encoder.encode([PROBE])[0].vector]
         vectors = [quantised(one.vector) for one in encoder.encode(texts)]
     except Exception as error:  # whatever is wrong with a model, the words can be searched

@@ -1,10 +1,14 @@
 """How well a page suits a reader: its likeness to the reader's nearest pages, against its likeness to any page."""
 
 import heapq
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from hyperslice.learn.meanings import Meanings
 from hyperslice.measure.term_counts import TermCounts, count_text
 from hyperslice.text.vectors import Vector, VectorIndex, heaviest, total
 
@@ -17,6 +21,8 @@ _MOST_GENERAL = 0.08  # beyond this, two candidates share a subject, which must 
 _GENERAL_SAMPLE = 40
 _LEAST_SHOWN = 0.3  # under this score, to name an interest would mislead
 _RELATED_SHARE = 0.6
+_USUAL_MEANING, _MOST_GENERAL_MEANING = 0.08, 0.25  # the same two, for cosines by meaning
+_WORDS_SHARE, _PER_COSINE, _EVEN_SURPLUS = 0.5, 8.0, 0.15  # how the two ways add up, in log odds
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,25 +38,39 @@ class Match:
 class Matcher:
     """`pages` are the reader's, as unit vectors, and `names` gives the interest of each."""
 
-    def __init__(self, pages: Sequence[Vector], names: Sequence[str | None]) -> None:
+    def __init__(self, pages: Sequence[Vector], names: Sequence[str | None], meanings: Meanings) -> None:
         self._pages = pages
+        self._meanings = meanings
         self._names = names
         self._index = VectorIndex(pages)
 
     def score(self, vector: Vector) -> float:
         return _score(self._nearest(vector), _USUAL_LIKENESS)
 
-    def match_all(self, pages: Sequence[TermCounts], vectors: Sequence[Vector], related: Related) -> list[Match]:
-        matches = []
-        for page, vector, general in zip(pages, vectors, _general_likeness(vectors), strict=True):
+    def match_all(
+        self, pages: Sequence[TermCounts], vectors: Sequence[Vector], related: Related, meanings: Meanings
+    ) -> list[Match]:
+        matches, by_meaning = [], self._by_meaning(meanings)
+        for page, vector, general, alike in zip(pages, vectors, _general_likeness(vectors), by_meaning, strict=True):
             stand_ins = {term: related[term] for term in vector if term in related}
             extra = [{own: _RELATED_SHARE * closeness * vector[term]} for term, (own, closeness) in stand_ins.items()]
             nearest = self._nearest(total([vector, *extra]))
-            score = _score(nearest, general)
-            terms = self._best_terms(vector, nearest, stand_ins) if score >= _LEAST_SHOWN else []
-            interests = self._interests(nearest) if terms else []
+            score = _with_meaning(_score(nearest, general), alike[1]) if alike else _score(nearest, general)
+            is_shown = score >= _LEAST_SHOWN
+            terms = self._best_terms(vector, nearest, stand_ins) if is_shown else []
+            interests = self._interests(alike[0] if alike else nearest) if is_shown and (terms or alike) else []
             matches.append(Match(round(score, 6), interests, [page.words[term] for term in terms]))
         return matches
+
+    def _by_meaning(self, meanings: Meanings) -> Iterator[tuple[dict[int, float], float] | None]:
+        """For each page, the reader's nearest, and by how much it is more like them than like the other pages."""
+        sample = _sample(len(meanings.rows))
+        to_others = np.minimum(meanings.cosines(meanings.among(sample)), _MOST_GENERAL_MEANING)
+        for number, (theirs, others) in enumerate(zip(meanings.cosines(self._meanings), to_others, strict=True)):
+            nearest = {int(at): float(theirs[at]) for at in np.argsort(-theirs)[:_NEAREST] if not np.isnan(theirs[at])}
+            known = [cosine for at, cosine in zip(sample, others, strict=True) if at != number and not np.isnan(cosine)]
+            general = (sum(known) + 2 * _USUAL_MEANING) / (len(known) + 2)
+            yield (nearest, sum(nearest.values()) / len(nearest) - float(general)) if nearest else None
 
     def _nearest(self, vector: Vector) -> dict[int, float]:
         likeness = self._index.products(vector)
@@ -74,9 +94,18 @@ def _score(nearest: dict[int, float], general: float) -> float:
     return likeness**2 / (likeness**2 + (2 * general + _USUAL_LIKENESS) ** 2)
 
 
+def _with_meaning(by_words: float, surplus: float) -> float:
+    odds = (by_words / (1 - by_words) + 0.001) ** _WORDS_SHARE * math.exp(_PER_COSINE * (surplus - _EVEN_SURPLUS))
+    return float(odds / (1 + odds))
+
+
+def _sample(size: int) -> range:
+    return range(0, size, max(1, size // _GENERAL_SAMPLE))
+
+
 def _general_likeness(vectors: Sequence[Vector]) -> list[float]:
     """Each page's mean likeness to the others. A long page of common words is somewhat like everything."""
-    sample = range(0, len(vectors), max(1, len(vectors) // _GENERAL_SAMPLE))
+    sample = _sample(len(vectors))
     index = VectorIndex(vectors[at] for at in sample)
     means = []
     for number, vector in enumerate(vectors):

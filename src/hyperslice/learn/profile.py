@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import chain
 from typing import Self
 
-from hyperslice.learn.interests import group_pages
+from hyperslice.learn.interests import group_pages, telling_terms
 from hyperslice.learn.matching import Match, Matcher, Related, related_terms
-from hyperslice.learn.term_space import TermSpace
+from hyperslice.learn.meanings import Meanings, PageEmbedder
+from hyperslice.learn.term_space import TermSpace, rarity
 from hyperslice.measure.term_counts import TermCounts, count_text
 from hyperslice.options.learning import DAYS
 from hyperslice.text.vectors import Vector, heaviest, total, unit
@@ -22,6 +23,7 @@ LOCAL_SITE = "files"
 EARLIER = "earlier interests"
 _STRONGEST = 100  # the terms that may outlive their pages
 _EXPANDED = 60
+_EMBEDDED_TO_MATCH = 300  # of a profile that was built without the model; the next build does them all
 
 
 def digest(kind: str, text: str) -> str:
@@ -40,6 +42,8 @@ class SeenPage:
     interest: int | None = None
     named: bool = False
     """The reader added it by name, so it does not age out as a page of the browsing history does."""
+    meaning: bytes | None = None
+    """The embedding of its leading terms, by the profile's `model`."""
 
 
 def site_names(site: str) -> list[str]:
@@ -70,6 +74,7 @@ class Profile:
     """The digests of the terms and sites that are not to be learned again."""
     days: float | None = DAYS
     updated: float | None = None
+    model: str | None = None
 
     @cached_property
     def weights(self) -> Vector:
@@ -89,17 +94,39 @@ class Profile:
         for at, page in enumerate(self.pages):
             if page.interest is not None:
                 members[page.interest].append(at)
+        telling = telling_terms({n: [self._vectors[at] for at in group] for n, group in members.items()}, self._rarity)
         interests = {}
         for number, group in sorted(members.items()):
-            terms = unit(heaviest(total(self._vectors[at] for at in group), 30))
-            name = ", ".join(self.words[term] for term in list(terms)[:3])
-            interests[number] = Interest(name, [self.pages[at] for at in group], terms)
+            name = ", ".join(self.words[term] for term in list(telling[number])[:3])
+            interests[number] = Interest(name, [self.pages[at] for at in group], telling[number])
         return interests
 
-    def match_all(self, pages: Sequence[TermCounts], *, expand: str = "none") -> list[Match]:
+    @cached_property
+    def key_terms(self) -> Vector:
+        """The terms that set the interests apart, each weighted by its interest's size too."""
+        interests = self.interests.values()
+        shares = (((len(interest.pages) / len(self.pages)) ** 0.5, interest.terms) for interest in interests)
+        return (
+            total({term: share * weight for term, weight in terms.items()} for share, terms in shares) or self.weights
+        )
+
+    def with_meanings(self, embedder: PageEmbedder | None, most: int | None = None) -> Self:
+        """With a meaning for each page that lacks one, or for the `most` latest. Another model's are replaced."""
+        if embedder is None:
+            return self
+        pages = [page if embedder.name == self.model else replace(page, meaning=None) for page in self.pages]
+        for at in [at for at, page in enumerate(pages) if page.meaning is None][-(most or 0) :]:
+            pages[at] = replace(pages[at], meaning=embedder.of(pages[at], self.words))
+        return replace(self, pages=pages, model=embedder.name)
+
+    def match_all(
+        self, pages: Sequence[TermCounts], *, expand: str = "none", embedder: PageEmbedder | None = None
+    ) -> list[Match]:
         """Better than one by one, since the pages show each other what pages in general are like."""
         vectors = [self._space.vector(page, page.words) for page in pages]
-        return self._matcher.match_all(pages, vectors, {} if expand == "none" else self._related(expand))
+        meanings = Meanings.of([embedder.of(page, page.words) if embedder else None for page in pages])
+        matcher = self.with_meanings(embedder, _EMBEDDED_TO_MATCH)._matcher
+        return matcher.match_all(pages, vectors, {} if expand == "none" else self._related(expand), meanings)
 
     def likeness(self, text: str, language: str | None) -> float:
         """From 0 to 1, as `Match.score`, for a passage or a link's text."""
@@ -109,7 +136,15 @@ class Profile:
     def allows(self, site: str) -> bool:
         return self.forgotten.isdisjoint(digest("site", name) for name in site_names(site))
 
-    def update(self, pages: Iterable[SeenPage], words: Mapping[str, str], *, now: float, days: float | None) -> Self:
+    def update(
+        self,
+        pages: Iterable[SeenPage],
+        words: Mapping[str, str],
+        *,
+        now: float,
+        days: float | None,
+        embedder: PageEmbedder | None = None,
+    ) -> Self:
         """Add pages and drop the history older than `days`. The strongest terms that are then in no page are kept."""
         since = 0 if days is None else now - days * 86400
         recent = [page for page in (*self.pages, *pages) if page.named or page.seen >= since]
@@ -117,32 +152,41 @@ class Profile:
         present = set(chain.from_iterable(page.counts for page in new.pages))
         lost = [term for term in heaviest(self.weights, _STRONGEST) if term not in present and term not in self.kept]
         kept = {term: sorted({page.site for page in self.pages if term in page.counts}) for term in lost}
-        return replace(new, kept=kept | self.kept)._settled()
+        return replace(new, kept=kept | self.kept).with_meanings(embedder)._settled()
 
-    def merge(self, *others: "Profile") -> Self:
+    def merge(self, *others: "Profile", embedder: PageEmbedder | None = None) -> Self:
         """A page that both have seen counts once, and what either has forgotten is forgotten."""
         every: list[Profile] = [self, *others]
         kept: dict[str, list[str]] = {}
         for term, sites in chain.from_iterable(profile.kept.items() for profile in every):
             kept[term] = sorted({*sites, *kept.get(term, ())})
         spans = [profile.days for profile in every if profile.updated is not None]
+        model = next(filter(None, (profile.model for profile in every)), None)
         merged = replace(
             self,
-            pages=[page for profile in every for page in profile.pages],
+            pages=[page if one.model == model else replace(page, meaning=None) for one in every for page in one.pages],
+            model=model,
             words={term: word for profile in reversed(every) for term, word in profile.words.items()},
             kept=kept,
             forgotten=self.forgotten.union(*(profile.forgotten for profile in others)),
             days=max(spans, key=lambda days: days or math.inf, default=self.days),
             updated=max(filter(None, (profile.updated for profile in every)), default=None),
         )
-        return merged._cleaned()._settled()
+        return merged._cleaned().with_meanings(embedder)._settled()
 
-    def forget(self, *, words: Iterable[str] = (), sites: Iterable[str] = (), undo: bool = False) -> Self:
+    def forget(
+        self,
+        *,
+        words: Iterable[str] = (),
+        sites: Iterable[str] = (),
+        undo: bool = False,
+        embedder: PageEmbedder | None = None,
+    ) -> Self:
         """Remove words in all their forms, and sites with their subdomains, for good. `undo` lets them in again."""
         digests = {digest("site", site) for site in sites}
         digests |= {digest("term", term) for word in words for term in self.terms_for(word)}
         forgotten = self.forgotten - digests if undo else self.forgotten | digests
-        return replace(self, forgotten=forgotten)._cleaned()._settled()
+        return replace(self, forgotten=forgotten)._cleaned().with_meanings(embedder)._settled()
 
     def terms_for(self, text: str) -> set[str]:
         """The terms that a word or phrase may stand for in this profile's languages."""
@@ -169,12 +213,18 @@ class Profile:
         """With its pages grouped afresh, and no word left that nothing refers to."""
         present = dict.fromkeys(chain.from_iterable(page.counts for page in self.pages))
         kept = dict([(term, sites) for term, sites in self.kept.items() if term not in present][:_STRONGEST])
-        pages = [replace(page, interest=n) for page, n in zip(self.pages, group_pages(self._vectors), strict=True)]
+        groups = group_pages(self._vectors, Meanings.of([page.meaning for page in self.pages]))
+        pages = [replace(page, interest=number) for page, number in zip(self.pages, groups, strict=True)]
         return replace(self, pages=pages, kept=kept, words={term: self.words[term] for term in chain(present, kept)})
 
     @cached_property
     def _space(self) -> TermSpace:
         return TermSpace(self.pages, self.words)
+
+    @cached_property
+    def _rarity(self) -> dict[str, float]:
+        languages = {term: page.language for page in self.pages for term in page.counts}
+        return {term: rarity(self.words[term], language) for term, language in languages.items()}
 
     @cached_property
     def _vectors(self) -> list[Vector]:
@@ -183,9 +233,10 @@ class Profile:
     @cached_property
     def _matcher(self) -> Matcher:
         names = [None if page.interest is None else self.interests[page.interest].name for page in self.pages]
+        meanings = Meanings.of([page.meaning for page in self.pages])
         if not self.kept:
-            return Matcher(self._vectors, names)
-        return Matcher([*self._vectors, unit(dict.fromkeys(self.kept, 1.0))], [*names, EARLIER])
+            return Matcher(self._vectors, names, meanings)
+        return Matcher([*self._vectors, unit(dict.fromkeys(self.kept, 1.0))], [*names, EARLIER], meanings)
 
     def _related(self, mode: str) -> Related:
         """The words related to each interest's leading terms."""
@@ -200,4 +251,5 @@ class Profile:
 def _without(page: SeenPage, terms: set[str]) -> SeenPage:
     if terms.isdisjoint(page.counts):
         return page
-    return replace(page, counts={term: count for term, count in page.counts.items() if term not in terms})
+    counts = {term: count for term, count in page.counts.items() if term not in terms}
+    return replace(page, counts=counts, meaning=None)  # which would still tell of them

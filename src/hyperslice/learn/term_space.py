@@ -43,5 +43,9 @@ class TermSpace:
         )
 
     def _value(self, term: str, word: str, language: str) -> float:
-        rarity = _WORTHLESS - commonness(word.lower(), language) if language in LANGUAGES else _USUAL_RARITY
-        return max(rarity, _LEAST_RARITY) * (math.log((self._size + 1) / (self._page_counts[term] + 1)) + 1)
+        return rarity(word, language) * (math.log((self._size + 1) / (self._page_counts[term] + 1)) + 1)
+
+
+def rarity(word: str, language: str) -> float:
+    known = language in LANGUAGES
+    return max(_WORTHLESS - commonness(word.lower(), language), _LEAST_RARITY) if known else _USUAL_RARITY

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from os import PathLike
@@ -11,15 +11,19 @@ from pathlib import Path
 from hyperslice.core.errors import SourceError, UsageError
 from hyperslice.core.options import EXPAND_MODES, check_choice
 from hyperslice.lexicon.senses import Lexicon, Sense
-from hyperslice.lexicon.widen import Context, Found, broader_words, choose_senses, share_of, widen
+from hyperslice.lexicon.widen import Context, Evidence, Found, broader_words, choose_senses, share_of, widen
 from hyperslice.text.terms import Analyzer
-from hyperslice.text.words import WORD, fold
+from hyperslice.text.words import WORD, fold, words
 
 _TOKEN = re.compile(rf"(?P<word>(?:{WORD.pattern})(?:[-'.](?:{WORD.pattern}))*)(?:#(?P<sense>\d{{1,4}})\b)?")
 _LONGEST_PHRASE = 5
 _LEAST_WEIGHT = 0.1
 _RIVAL_SHARE = 0.12
 _MOST_CHARACTERS = 2000
+_COMMA, _SENSE_NUMBER = re.compile("[,;，、]"), re.compile(r"#\d+")
+_SENTENCE_WORDS = 6
+_WISHING = ("want", "know", "learn", "like", "need", "find", "looking", "interested", "pages", "articles", "ways")
+_QUALIFIER_WEIGHT = 0.3  # too light to make a page hot
 
 
 @dataclass
@@ -80,45 +84,65 @@ def expand_topic(
     language: str | None = "en",
     ontology: str | PathLike[str] | None = None,
     thesaurus: str | PathLike[str] | None = None,
+    evidence: Evidence | None = None,
 ) -> Expansion:
     """Widen a topic. Commas part its alternatives, and `bank#2` picks a sense."""
     check_expansion(text, mode, ontology, thesaurus)
     analyzer = Analyzer(language)
     expansion = Expansion(analyzer.language)
     lexicon = None if mode == "none" else _open_lexicon(expansion, thesaurus)
-    for group, alternative in enumerate(re.split("[,;，、]", text)):
+    if mode == "auto" and not ontology and is_sentence(text, expansion.language):
+        # Its words fix each other's meaning, and the kinds of each would drown it.
+        concepts = _concepts(text, 0, lexicon, analyzer)
+        expansion.concepts = [concept for concept in concepts if concept.word not in _WISHING] or concepts
+        return expansion
+    for group, alternative in enumerate(_COMMA.split(text)):
         concepts = _concepts(alternative, group, lexicon, analyzer)
         expansion.concepts += concepts
         if lexicon and mode != "ontology":
-            _widen_all(concepts, lexicon, text, mode, analyzer)
+            _widen_all(concepts, lexicon, Context(text, [], False, evidence), mode, analyzer)
     # The general ontology is in English, and knows nothing of the sense that the user picked.
     if (
         mode == "ontology"
         or ontology
         or (mode == "auto" and expansion.language == "en" and not re.search(r"#\d", text))
     ):
-        _add_ontology(expansion, ontology, analyzer)
+        _add_ontology(expansion, ontology, lexicon, analyzer)
     if mode != "none":
         _note_unknown(expansion, mode, lexicon, ontology)
     return expansion
 
 
-def _widen_all(concepts: list[Concept], lexicon: Lexicon, text: str, mode: str, analyzer: Analyzer) -> None:
-    earlier: list[Sense] = []
+def is_sentence(text: str, language: str) -> bool:
+    longest = max(_COMMA.split(text), key=len)
+    count = len(words(longest))
+    return count >= _SENTENCE_WORDS and count - len(Analyzer(language).terms(longest)) >= 2
+
+
+def wordings(text: str, language: str) -> list[str]:
+    """A topic's alternatives as plain text. A sentence is one, whatever commas it has."""
+    text = _SENSE_NUMBER.sub("", text)
+    parts = [text] if is_sentence(text, language) else _COMMA.split(text)
+    return [part.strip() for part in parts if WORD.search(part)]
+
+
+def _widen_all(concepts: list[Concept], lexicon: Lexicon, context: Context, mode: str, analyzer: Analyzer) -> None:
     for concept, following in zip_longest(concepts, concepts[1:]):
         if not concept.senses:
             continue
         picked = [concept.senses[number - 1] for number in concept.chosen]
         if not picked:
-            qualifies = following is not None and f"{concept.word} {following.word}" in text.lower()
-            picked = choose_senses(lexicon, concept.word, concept.senses, Context(text, earlier, qualifies), analyzer)
+            qualifies = following is not None and f"{concept.word} {following.word}" in context.text.lower()
+            context = context._replace(qualifies=qualifies)
+            picked = choose_senses(lexicon, concept.word, concept.senses, context, analyzer)
             others = (sense for sense in concept.senses if sense.noun and sense not in picked)
             concept.doubtful = any(share_of(sense, concept.word, analyzer) >= _RIVAL_SHARE for sense in others)
         concept.chosen = [concept.senses.index(sense) + 1 for sense in picked]
-        concept.add(widen(lexicon, picked, mode), analyzer)
+        largest = max((sense.size for sense in concept.senses if sense.noun), default=0)
+        concept.add(widen(lexicon, picked, mode, main=2 * sum(sense.size for sense in picked) >= largest), analyzer)
         if mode == "auto":
             concept.broader = dict(sorted(broader_words(lexicon, picked, analyzer), key=lambda pair: pair[1]))
-        earlier = picked[:1]
+        context = context._replace(senses=picked[:1])
 
 
 def check_expansion(
@@ -173,7 +197,9 @@ def _concepts(text: str, group: int, lexicon: Lexicon | None, analyzer: Analyzer
     return [concept for concept in concepts if analyzer.terms(fold(concept.word))] or concepts
 
 
-def _add_ontology(expansion: Expansion, path: str | PathLike[str] | None, analyzer: Analyzer) -> None:
+def _add_ontology(
+    expansion: Expansion, path: str | PathLike[str] | None, lexicon: Lexicon | None, analyzer: Analyzer
+) -> None:
     from hyperslice.lexicon.ontology import GENERAL, concepts_below
 
     names = [[concept.word] for concept in expansion.concepts]
@@ -182,7 +208,19 @@ def _add_ontology(expansion: Expansion, path: str | PathLike[str] | None, analyz
     found, error = concepts_below(Path(path or GENERAL), names, analyzer)
     expansion.note_error(error)
     for concept, weights in zip(expansion.concepts, found, strict=True):
-        concept.add(((term, weight, "ontology") for term, weight in weights.items()), analyzer)
+        concept.add(
+            ((term, weight, "ontology") for term, weight in _qualified(weights, concept.word, lexicon)), analyzer
+        )
+
+
+def _qualified(weights: dict[str, float], topic: str, lexicon: Lexicon | None) -> Iterator[tuple[str, float]]:
+    """A label that is an adjective only qualifies the topic: Arts/Native_and_Tribal is about native arts."""
+    for label, weight in weights.items():
+        senses = lexicon.senses(label) if lexicon and " " not in label else []
+        if sum(sense.words.get(label.lower(), 0) for sense in senses if sense.adjective) > 0.5:
+            yield f"{label} {topic}", weight
+            weight = min(weight, _QUALIFIER_WEIGHT)
+        yield label, weight
 
 
 def _note_unknown(

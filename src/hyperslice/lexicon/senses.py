@@ -23,6 +23,7 @@ class Sense:
     noun: bool = True
     size: int = 0
     """How many senses lie below it."""
+    adjective: bool = False
 
 
 class Lexicon(Protocol):

@@ -1,7 +1,7 @@
 """From a word's senses to weighted related words: which senses are meant, and how far to walk from them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from hyperslice.lexicon.senses import Lexicon, Relation, Sense
@@ -9,6 +9,7 @@ from hyperslice.text.terms import Analyzer
 from hyperslice.text.vectors import total
 from hyperslice.text.words import fold, words
 
+Evidence = Callable[[str, list[list[str]]], list[float]]  # how many times likelier a site makes each described sense
 Found = tuple[str, float, str]  # a term, its weight, and how it is related
 
 # Set by comparing harvest rates on an encyclopedia (benchmarks/harvest.py). Part-of relations drift, and are left out.
@@ -20,6 +21,7 @@ WEIGHTS: Mapping[str, float] = {
     "definition": 0.4,
     "below": 0.7,  # the factor for the kinds of a derived word, of a domain's member, or of a word found by definition
 }
+_STILL_LIKELY = 0.02  # the dictionary's likeliest sense stays beside the site's, unless it falls below this share
 _MOST_SENSES = 8000
 _CLEAR_SHARE = 0.35  # a word counts fully where at least this share of its uses has the wanted sense
 
@@ -30,6 +32,7 @@ class Context(NamedTuple):
     """Those chosen for the words before."""
     qualifies: bool
     """Another word follows directly."""
+    evidence: Evidence | None
 
 
 def choose_senses(
@@ -38,7 +41,7 @@ def choose_senses(
     """The sense that is most likely meant as a topic, then any that are variants of it.
 
     A sense gains by being common, by having much below it ("plant" is not the factory), and by sharing words with
-    the rest of the topic ("java programming").
+    the rest of the topic ("java programming"). In a crawl it also gains by the site's own use of the word.
     """
     own = set(analyzer.terms(word))
     around = set(analyzer.terms(context.text)) - own
@@ -54,14 +57,30 @@ def choose_senses(
     # "Fast" and "run" are seldom nouns, and "marine" before another word is not the soldier.
     if as_noun < (0.85 if context.qualifies else 0.15) and not any(sense.size > 20 for sense in nouns):
         nouns = []
-    best = max(nouns or [sense for sense in senses if not sense.noun] or senses, key=likelihood)
-    return [best, *(sense for sense in nouns if sense is not best and _are_variants(lexicon, best, sense, analyzer))]
+    rivals = nouns or [sense for sense in senses if not sense.noun] or senses
+    best = max(rivals, key=likelihood)
+    chosen = [best]
+    if context.evidence:
+        factors = context.evidence(word, [_glosses(lexicon, sense, word) for sense in rivals])
+        odds = [likelihood(sense) * factor for sense, factor in zip(rivals, factors, strict=True)]
+        shown = rivals[odds.index(max(odds))]
+        if shown is not best:
+            chosen = [shown, best] if odds[rivals.index(best)] > _STILL_LIKELY * max(odds) else [shown]
+    variants = (sense for sense in nouns if any(_are_variants(lexicon, one, sense, analyzer) for one in chosen))
+    return [*chosen, *(sense for sense in variants if sense not in chosen)]
 
 
 def share_of(sense: Sense, word: str, analyzer: Analyzer) -> float:
     exact = [share for listed, share in sense.words.items() if fold(listed) == fold(word)]
     stems = analyzer.stems(word)
     return max(exact or [share for listed, share in sense.words.items() if analyzer.stems(listed) == stems] or [0.0])
+
+
+def _glosses(lexicon: Lexicon, sense: Sense, word: str) -> list[str]:
+    """Two ways to tell a sense from the word's others."""
+    near = [sense, *lexicon.related(sense, "broader"), *lexicon.related(sense, "domains")]
+    others = ", ".join(name for other in near for name in other.words if name != word)
+    return [f"{', '.join(sense.words)}: {sense.definition}", f"{sense.definition}; {others}"]
 
 
 def _description(lexicon: Lexicon, sense: Sense) -> str:
@@ -76,8 +95,12 @@ def _are_variants(lexicon: Lexicon, one: Sense, other: Sense, analyzer: Analyzer
     return other.size >= max(10, one.size / 20) and bool(shared or derived[0] & derived[1])
 
 
-def widen(lexicon: Lexicon, senses: list[Sense], mode: str) -> Iterator[Found]:
-    """The words that a mode (synonyms, hyponyms or auto) adds. A word may come more than once."""
+def widen(lexicon: Lexicon, senses: list[Sense], mode: str, *, main: bool) -> Iterator[Found]:
+    """The words that a mode (synonyms, hyponyms or auto) adds. A word may come more than once.
+
+    Definitions that use the topic's word count only if these are its `main` senses, with the most below them. Most
+    definitions that say "security" are about shares, and not about safety.
+    """
     yield from _words(senses, WEIGHTS["synonym"], "synonym")
     if mode == "synonyms":
         return
@@ -91,7 +114,7 @@ def widen(lexicon: Lexicon, senses: list[Sense], mode: str) -> Iterator[Found]:
     near = {
         "derived": derived,
         "domain": fields + _related(lexicon, senses + kinds + fields, "members"),
-        "definition": _related(lexicon, senses + derived, "mentions"),
+        "definition": _related(lexicon, senses + derived, "mentions") if main else [],
     }
     for relation, found in near.items():
         yield from _words(found, WEIGHTS[relation], relation)

@@ -78,4 +78,4 @@ class WordNet:
         for entry in listed.split("|"):
             word, share, *plurals = entry.split("=")
             words |= dict.fromkeys((word, *plurals), int(share) / 100)
-        return Sense(number, words, definition, part == "n", int(size))
+        return Sense(number, words, definition, part == "n", int(size), part == "a")

@@ -39,8 +39,19 @@ class _TopicArguments(TypedDict, total=False):
 
 class CrawlArguments(_FolderArguments, _TopicArguments, _LexiconArguments, ClusterArguments, total=False):
     language: Annotated[str | None, Option("The topic's language.", usual="that of the first page", metavar="CODE")]
+    semantic: Annotated[
+        bool | str | None, Option("Follow a topic by meaning as well as by words.", usual="on, if the model can be had")
+    ]
     order: Annotated[str, Option("Which link comes next.", "best", choices=_ORDERS)]
-    hot_above: Annotated[int, Option("Hot: more than N terms.", HOT_ABOVE, least=0, whole=False)]
+    hot_above: Annotated[
+        int | None,
+        Option(
+            "Call a page hot by its terms alone: more than N.",
+            usual=f"by meaning, else {HOT_ABOVE}",
+            least=0,
+            whole=False,
+        ),
+    ]
     tunnel: Annotated[
         int | None, Option("Off-topic pages in a row to go through.", 3, least=0, whole=False, unlimited=True)
     ]

@@ -50,6 +50,9 @@ class BuildArguments(ProfileArguments, BatchArguments, total=False):
             metavar="N|none",
         ),
     ]
+    semantic: Annotated[
+        bool | str | None, Option("Group pages by meaning as well as by words.", usual="on, if the model can be had")
+    ]
     allow_private: Annotated[bool, Option("Also fetch the private hosts in a history or in bookmarks.", False)]
 
 

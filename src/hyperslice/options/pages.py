@@ -96,6 +96,9 @@ class RankArguments(MeasureArguments, total=False):
             cli={"kind": bool, "default": False},
         ),
     ]
+    semantic: Annotated[
+        bool | None, Option("Match the profile by meaning as well as by words.", usual="on, if the model can be had")
+    ]
     log: Annotated[bool, Option("Record this search locally, for `hyperslice stats`.", False, flag="--log/--no-log")]
 
 

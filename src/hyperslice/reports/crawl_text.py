@@ -18,8 +18,9 @@ def progress_line(progress: CrawlProgress) -> str:
     if progress.harvest_rate is not None:
         parts.append(f"harvest {progress.harvest_rate:.0%}")
     parts += [f"{progress.queued:,} queued", counted(progress.errors, "error")]
-    if progress.best_share is not None and progress.done:
-        parts.append(f"of known: best ~{progress.best_share:.0%}, hot ~{progress.hot_share:.0%}")
+    if progress.best_share is not None and progress.hot_share is not None and progress.done and progress.queued:
+        best, hot = min(progress.best_share, 0.99), min(progress.hot_share, 0.99)
+        parts.append(f"est. fetched: best {best:.0%}, hot {hot:.0%}")
     return "  ".join(parts)
 
 

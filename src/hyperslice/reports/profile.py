@@ -25,11 +25,11 @@ def profile_report(summary: Summary, output: str) -> str:
         (interest["name"], str(interest["pages"]), ", ".join(term["term"] for term in interest["terms"][3:8]))
         for interest in summary["interests"]
     ]
-    terms = [(term["term"], f"{term['weight']:.2f}") for term in summary["terms"]]
+    terms = [(term["term"], f"{term['weight']:.2f}") for term in summary["key_terms"]]
     sections = [
         Section(sentence=overview),
         Section("Interests", "", ("interest", "pages", "also"), interests),
-        Section("Terms", "", ("term", "weight"), terms),
+        Section("Key terms", "", ("term", "weight"), terms),
         *further,
     ]
     return render_sections(_TITLE, sections, output)
@@ -65,8 +65,9 @@ def build_lines(result: Summary) -> list[str]:
         lines.append(f"Could not fetch again {_breakdown(result['unreadable'])}.")
     if not result["added"]:
         return [*lines, "No page was added."]
+    known = f" ({result['known']:,} already there)" if result["known"] else ""
     aged = f", and {result['expired']:,} aged out" if result["expired"] else ""
-    return [*lines, f"Added {counted(result['added'], 'page')}{aged}. {size_line(result)}"]
+    return [*lines, f"Added {counted(result['added'], 'page')}{known}{aged}. {size_line(result)}"]
 
 
 def _breakdown(counts: Mapping[str, int]) -> str:

@@ -12,9 +12,9 @@ from hyperslice.core.events import Event, Notice, Remark
 from hyperslice.core.settings import folder
 from hyperslice.core.threads import start_thread
 from hyperslice.fetch.model_hub import Download, ModelFiles, local_model
+from hyperslice.fetch.models import has_runtime, load_encoder
 from hyperslice.passages.asking import question_proper
 from hyperslice.passages.question import Question
-from hyperslice.search.models import has_runtime, load_encoder
 from hyperslice.search.results import ModelDownload
 
 if TYPE_CHECKING:

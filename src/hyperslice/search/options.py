@@ -6,17 +6,11 @@ from os import PathLike
 from typing import Self
 
 from hyperslice.core.errors import UsageError
-from hyperslice.core.options import TRUTH
-from hyperslice.core.settings import load_settings
+from hyperslice.fetch.models import semantic_by_default
 from hyperslice.options.fields import from_values
 from hyperslice.options.find import MAX_WORDS, Auto, FindArguments
 from hyperslice.passages.excerpts import FURTHEST_BEHIND
 from hyperslice.passages.query import Query, parse_query
-
-
-def semantic_by_default() -> bool:
-    """The setting `semantic = false` holds in every front end."""
-    return TRUTH.get(str(load_settings().get("semantic", "find")).lower(), True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from hyperslice.core.resource import Resource
 from hyperslice.core.threads import in_thread
 from hyperslice.crawling.candidate import Candidate
 from hyperslice.crawling.loop import Visit
+from hyperslice.fetch.models import model_name
 from hyperslice.page.content.template import Templates
 from hyperslice.page.dates import timestamp
 from hyperslice.page.model import Page
@@ -27,7 +28,6 @@ from hyperslice.search.coverage import Covered
 from hyperslice.search.fragments import from_chunks, from_excerpt
 from hyperslice.search.link_features import Mentions
 from hyperslice.search.meaning import Lane, Meaning
-from hyperslice.search.models import model_name
 from hyperslice.search.preferences import related_words
 from hyperslice.search.results import Fragment, RankedBy
 from hyperslice.search.strategy import Answer, Setting

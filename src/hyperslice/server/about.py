@@ -8,9 +8,8 @@ from starlette.responses import Response
 from hyperslice.core.options import VERSION
 from hyperslice.core.settings import load_settings
 from hyperslice.discover.engines.configured import CRAWL, default_engine
+from hyperslice.fetch.models import has_runtime, semantic_by_default
 from hyperslice.measure.criteria import known_indices
-from hyperslice.search.models import has_runtime
-from hyperslice.search.options import semantic_by_default
 from hyperslice.server.replies import json_reply
 from hyperslice.server.service import Service
 

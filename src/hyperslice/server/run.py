@@ -7,8 +7,7 @@ import socket
 import uvicorn
 
 from hyperslice.core.errors import UsageError
-from hyperslice.search.models import warm_up
-from hyperslice.search.options import semantic_by_default
+from hyperslice.fetch.models import semantic_by_default, warm_up
 from hyperslice.server.app import create_app
 from hyperslice.server.options import ServerOptions
 from hyperslice.server.service import Service

@@ -60,13 +60,20 @@ SCHEMAS: dict[str, Schema] = {
             "pages": int,
             "updated": str | None,
             "terms": _TERMS,
+            "key_terms": _TERMS,
             "interests": _list(schema_of({"name": str, "pages": int, "share": float, "terms": _TERMS})),
             "sites": _list(schema_of({"site": str, "pages": int})),
         }
     ),
     "Add": schema_of({"urls": Annotated[list[str], "The pages to learn from."]}),
     "Added": schema_of(
-        {"added": int, "pages": int, "expired": int, "failed": _list(schema_of({"url": str, **_FAILURE}))}
+        {
+            "added": int,
+            "known": Annotated[int, "How many of those were there already."],
+            "pages": int,
+            "expired": int,
+            "failed": _list(schema_of({"url": str, **_FAILURE})),
+        }
     ),
     "Forget": schema_of(
         {},

@@ -284,6 +284,10 @@ class CrawlFolder:
         query = "UPDATE contents SET record = ? WHERE page = (SELECT id FROM pages WHERE key = ?)"
         self.database.execute(query, (self._append(record), key))
 
+    def rescore(self, key: str, relevance: float, hot: bool) -> None:
+        """For a page whose record is still to be written."""
+        self.database.execute("UPDATE pages SET relevance = ?, hot = ? WHERE key = ?", (relevance, hot, key))
+
     def _append(self, record: dict[str, Any]) -> bytes:
         line = json_line(record)
         if not self.fact("stale"):  # else pages.jsonl is going to be written again

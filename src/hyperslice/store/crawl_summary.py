@@ -25,12 +25,23 @@ class UrlGroup:
 
 
 @dataclass(frozen=True, slots=True)
+class Estimate:
+    """What the queue's links suggest. Pages that no link has led to yet are in none of these."""
+
+    queued_hot: float
+    best_share: float
+    """The fetched share of the best pages, among those that are fetched or queued."""
+    hot_share: float
+    """Likewise, of the hot ones."""
+
+
+@dataclass(frozen=True, slots=True)
 class CrawlSummary:
     facts: dict[str, Any]
     pages: int
     hot: int
     queued: int
-    shares: tuple[float, float] | None
+    estimate: Estimate | None
     curve: list[tuple[int, float]]
     """Pages fetched, and the harvest rate up to there."""
     best: list[tuple[str, str, float | None, int]]
@@ -51,16 +62,13 @@ def latest_changes(database: sqlite3.Connection) -> dict[str, int]:
     return dict(database.execute(f"SELECT change, count(*) FROM changes WHERE round = {latest} GROUP BY change"))
 
 
-def known_shares(database: sqlite3.Connection, hot: int) -> tuple[float, float]:
-    """The fetched share of the best known pages, and of all known hot pages.
-
-    A waiting link counts by its priority, which under the default order is the chance that it is on the topic.
-    """
-    waiting = "FROM links WHERE state = 'waiting' AND priority <= 1"
+def estimate(database: sqlite3.Connection, hot: int) -> Estimate:
+    """A waiting link counts by its priority, which under the default order is the chance that it is on the topic."""
+    waiting = "FROM links WHERE state IN ('waiting', 'taken') AND priority <= 1"
     known = f"SELECT relevance, 1 FROM pages WHERE error IS NULL UNION ALL SELECT priority, 0 {waiting}"
     best = [fetched for _, fetched in database.execute(f"{known} ORDER BY 1 DESC LIMIT {BEST_KNOWN}")]
-    (likely,) = database.execute(f"SELECT count(*) {waiting} AND priority >= 0.5").fetchone()
-    return sum(best) / max(1, len(best)), hot / max(1, hot + likely)
+    (queued_hot,) = database.execute(f"SELECT total(priority) {waiting}").fetchone()
+    return Estimate(queued_hot, sum(best) / max(1, len(best)), hot / max(1, hot + queued_hot))
 
 
 def summarise(path: Path) -> CrawlSummary:
@@ -73,7 +81,7 @@ def summarise(path: Path) -> CrawlSummary:
             pages=pages,
             hot=hot,
             queued=database.execute("SELECT count(*) FROM links WHERE state IN ('waiting', 'taken')").fetchone()[0],
-            shares=known_shares(database, hot) if facts.get("purpose", {}).get("order") == "best" else None,
+            estimate=estimate(database, hot) if facts.get("purpose", {}).get("order") == "best" else None,
             curve=_curve(database, pages + errors),
             best=database.execute(f"{best} LIMIT {_BEST_PAGES}").fetchall(),
             failed=_groups(database, "pages", "error_kind", "error"),

@@ -1,6 +1,7 @@
 """The profile file: versioned JSON that only its owner can read."""
 
 import os
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -50,7 +51,10 @@ def load_or_start(path: Path) -> Profile:
 
 def save_profile(path: Path, profile: Profile) -> None:
     pages = [{name: getattr(page, name) for name in _PAGE_FIELDS} for page in profile.pages]
-    data = {"updated": profile.updated, "days": profile.days, "forgotten": sorted(profile.forgotten)}
+    for stored, page in zip(pages, profile.pages, strict=True):
+        stored |= {"meaning": b64encode(page.meaning).decode()} if page.meaning else {}
+    data: dict[str, Any] = {"updated": profile.updated, "days": profile.days, "forgotten": sorted(profile.forgotten)}
+    data |= {"model": profile.model} if profile.model else {}
     write_versioned(path, FORMAT, VERSION, data | {"kept": profile.kept, "words": profile.words, "pages": pages}, True)
 
 
@@ -81,8 +85,16 @@ def _profile(data: dict[str, Any]) -> Profile:
     # Where the file does not say which pages were named, their times do: a history's pages each have their own.
     times = Counter([data["updated"], *(page["seen"] for page in typed(data["pages"], list))])
     pages = [_page(page, words, named=page["site"] == LOCAL_SITE or times[page["seen"]] > 1) for page in data["pages"]]
-    forgotten = frozenset(data["forgotten"])
-    return Profile(pages=pages, words=words, kept=kept, forgotten=forgotten, days=data["days"], updated=data["updated"])
+    forgotten, model = frozenset(data["forgotten"]), typed(data.get("model", ""), str) or None
+    return Profile(
+        pages=pages,
+        words=words,
+        kept=kept,
+        forgotten=forgotten,
+        days=data["days"],
+        updated=data["updated"],
+        model=model,
+    )
 
 
 def _page(data: dict[str, Any], words: dict[str, str], *, named: bool) -> SeenPage:
@@ -93,4 +105,5 @@ def _page(data: dict[str, Any], words: dict[str, str], *, named: bool) -> SeenPa
     all_typed([data["key"], data["site"], data["language"]], str)
     interest = None if data["interest"] is None else typed(data["interest"], int)
     named = typed(data.get("named", named), bool)
-    return SeenPage(data["key"], data["site"], data["seen"], data["language"], counts, interest, named)
+    meaning = b64decode(typed(data.get("meaning", ""), str), validate=True) or None
+    return SeenPage(data["key"], data["site"], data["seen"], data["language"], counts, interest, named, meaning)

@@ -1,7 +1,7 @@
 """One update of a profile: reading the pages that a reader has seen, and saving their terms."""
 
 from collections import Counter
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from hyperslice.core.events import Event
 from hyperslice.core.options import FetchOptions
 from hyperslice.core.urls import authority_of, identity, is_web
 from hyperslice.fetch.hosts import Hosts
-from hyperslice.learn.profile import LOCAL_SITE, SeenPage, digest
+from hyperslice.learn.meanings import PageEmbedder
+from hyperslice.learn.profile import LOCAL_SITE, Profile, SeenPage, digest
 from hyperslice.measure.term_counts import count_terms
 from hyperslice.options.learning import Days
 from hyperslice.options.shared import BatchArguments
@@ -50,18 +51,19 @@ class ProfileUpdate:
         )
         self.spellings.update(record["words"].items())
 
-    def save(self, path: Path, days: Days) -> dict[str, Any]:
+    def save(self, path: Path, days: Days, model: Callable[[Profile], PageEmbedder | None]) -> dict[str, Any]:
         with locked(path):
             before = after = load_or_start(path)
             if self.pages:
                 span = before.days if days == "same" else days
                 words = dict(spelling for spelling, _ in reversed(self.spellings.most_common()))
-                after = before.update(self.pages, words, now=self.now, days=span)
+                after = before.update(self.pages, words, now=self.now, days=span, embedder=model(before))
                 save_profile(path, after)
         keys = {page.key for page in after.pages}
         return {
             "path": str(path),
             "added": len(keys & {page.key for page in self.pages}),
+            "known": len(keys & {page.key for page in self.pages} & {page.key for page in before.pages}),
             "expired": sum(page.key not in keys for page in before.pages),
             "forgotten": sum(not after.allows(page.site) for page in self.pages),
             "pages": len(keys),

@@ -31,7 +31,7 @@ export class ProfileTab {
     }
   }
 
-  #summary({ pages, updated, interests, terms, sites }) {
+  #summary({ pages, updated, interests, key_terms: terms, sites }) {
     if (!pages && !terms.length) {
       const command = el("code", "hyperslice profile build --browser firefox");
       const text = ["Add a few pages that interest you, or learn from your browser's history with ", command];
