@@ -5,14 +5,15 @@ import { call, pairing, sentence, ServerError, stream } from "./lib/server.js";
 import { addStyle, inTab, isWeb } from "./lib/tab.js";
 
 const MOST_RESULTS = 12;
+const WIDTHS = ["Sentence", "Paragraph", "Neighbours", "Section"];
 const $ = (id) => document.getElementById(id);
 const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
 const address = tab.url?.split("#")[0];
 const memoryKey = `tab ${tab.id}`;
-let running = new AbortController();
-let fragments = [];
+const running = new Map(); // by task: a filter and a search go on side by side
+let found = { query: "", fragments: [], summary: "" };
 
 function report(message, { error = false, unpaired = false } = {}) {
   $("status").textContent = message;
@@ -20,14 +21,26 @@ function report(message, { error = false, unpaired = false } = {}) {
   $("pair").hidden = !unpaired;
 }
 
-function showResults(found) {
-  fragments = found;
-  $("results").replaceChildren(...found.map(resultItem));
+/** The search of linked pages, with some of its fields changed. */
+function showFound(changes) {
+  found = { ...found, ...changes };
+  $("searched").textContent = found.summary;
+  if (changes.fragments) $("results").replaceChildren(...found.fragments.map(resultItem));
 }
 
-function showFiltered(parts) {
+function showFiltered({ parts, current, match }) {
+  const steps = current != null;
   $("undo").hidden = !parts;
-  report(parts ? `Showing ${count(parts, "part")} of this page.` : "");
+  $("previous").hidden = $("next").hidden = !steps || parts < 2;
+  if (steps) report(`Passage ${current + 1} of ${parts}.${match === "strong" ? "" : " None is a close match."}`);
+  else report(parts ? `Showing ${count(parts, "part")} of this page.` : "");
+}
+
+function showControls() {
+  $("best-row").hidden = $("exact").checked;
+  $("exact-row").hidden = !$("exact").checked;
+  $("width-value").value = $("width").ariaValueText = WIDTHS[$("width").value];
+  $("tolerance-value").value = $("tolerance").value;
 }
 
 function showSearching(searching) {
@@ -36,48 +49,62 @@ function showSearching(searching) {
 
 /** The popup closes when a result is opened: keep what it showed until the tab closes or leaves the page. */
 function remember() {
-  const memory = { address, query: $("query").value, tolerance: $("tolerance").value, fragments };
+  const controls = { width: $("width").value, tolerance: $("tolerance").value, exact: $("exact").checked };
+  const summary = $("stop").hidden ? found.summary : stopped();
+  const memory = { address, query: $("query").value, ...controls, found: { ...found, summary } };
   return chrome.storage.session.set({ [memoryKey]: memory });
 }
 
-/** Run one task in place of the one before, and report its failure. */
-async function run(task) {
-  running.abort();
-  running = new AbortController();
-  const { signal } = running;
-  showSearching(task === search);
+/** Run one task in place of the one of its `kind` before it, and report its failure. */
+async function run(kind, task) {
+  running.get(kind)?.abort();
+  const { signal } = running.set(kind, new AbortController()).get(kind);
+  if (kind === "search") showSearching(task === search);
   try {
     await task(signal);
   } catch (error) {
     if (signal.aborted) return;
     const message = error instanceof ServerError ? error.message : `This page cannot be read: ${error.message}`;
     report(message, { error: true, unpaired: error.unpaired });
+    if (kind === "search") showFound({ summary: "" });
   }
   if (signal.aborted) return;
-  showSearching(false);
+  if (kind === "search") showSearching(false);
   await remember();
 }
 
 async function filter(signal) {
-  showResults([]);
   report("Filtering…");
-  const ticket = crypto.randomUUID();
+  const [ticket, query] = [crypto.randomUUID(), $("query").value];
   const page = await inTab(tab.id, "prepare", ticket);
-  const tolerance = $("tolerance").valueAsNumber;
-  const slice = await call("filter", { ...page, query: $("query").value, tolerance }, signal);
-  if (!slice.parts) {
+  const slice = await ($("exact").checked
+    ? call("filter", { ...page, query, tolerance: $("tolerance").valueAsNumber }, signal)
+    : call("passages", { ...page, query }, signal));
+  if (!(slice.parts ?? slice.passages.length)) {
     await undo();
     return report("Nothing on this page matches. Try the linked pages.");
   }
   await addStyle(tab.id);
   signal.throwIfAborted();
-  if (await inTab(tab.id, "apply", ticket, slice)) showFiltered(slice.parts);
+  const state = await inTab(tab.id, "apply", ticket, slice, { query, width: $("width").valueAsNumber });
+  if (state) showFiltered(state);
   else report("The page changed meanwhile. Try again.");
+}
+
+/** The server has sent every width of the passages on show, so it is not asked again. */
+async function widen(signal) {
+  const { current, query } = await inTab(tab.id, "state");
+  if (current == null || query !== $("query").value) return filter(signal);
+  showFiltered(await inTab(tab.id, "widen", $("width").valueAsNumber));
 }
 
 async function undo() {
   await inTab(tab.id, "undo");
-  showFiltered(0);
+  showFiltered({});
+}
+
+function stopped() {
+  return `Stopped with ${count(found.fragments.length, "passage")}.`;
 }
 
 function summary({ fragments, match, pages }) {
@@ -90,22 +117,21 @@ function summary({ fragments, match, pages }) {
 }
 
 async function search(signal) {
-  showResults([]);
-  report("Searching…");
+  showFound({ query: $("query").value, fragments: [], summary: "Searching…" });
+  showFiltered(await inTab(tab.id, "state"));
   const page = await inTab(tab.id, "read");
   let pages = 0;
-  for await (const event of stream("search", { ...page, query: $("query").value }, signal)) {
+  for await (const event of stream("search", { ...page, query: found.query }, signal)) {
     if (event.event === "page") {
-      report(`Searching… ${count(++pages, "page")}`);
+      showFound({ summary: `Searching… ${count(++pages, "page")}` });
     } else if (event.event === "fragment") {
-      const others = fragments.filter(({ page, position }) => page !== event.page || position !== event.position);
-      showResults([...others, event].sort((a, b) => b.score - a.score).slice(0, MOST_RESULTS));
+      const others = found.fragments.filter(({ page, position }) => page !== event.page || position !== event.position);
+      showFound({ fragments: [...others, event].sort((a, b) => b.score - a.score).slice(0, MOST_RESULTS) });
       remember();
     } else if (event.event === "error") {
       throw new ServerError(sentence(event.error));
     } else if (event.event === "done") {
-      showResults(event.fragments);
-      return report(summary(event));
+      return showFound({ fragments: event.fragments, summary: summary(event) });
     }
   }
   throw new ServerError("The server stopped before the search ended.");
@@ -114,19 +140,26 @@ async function search(signal) {
 function listen() {
   $("ask").addEventListener("submit", (event) => {
     event.preventDefault();
-    run(event.submitter === $("search") ? search : filter);
+    if (event.submitter === $("search")) return run("search", search);
+    if (found.query !== $("query").value) run("search", () => showFound({ query: "", fragments: [], summary: "" }));
+    run("filter", filter);
   });
   $("query").addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !event.shiftKey) return;
     event.preventDefault();
     $("search").click();
   });
-  $("tolerance").addEventListener("input", () => {
-    $("tolerance-value").value = $("tolerance").value;
-    if ($("query").value.trim()) run(filter);
-  });
-  $("undo").addEventListener("click", () => run(undo));
-  $("stop").addEventListener("click", () => run(async () => report(`Stopped with ${count(fragments.length, "passage")}.`)));
+  for (const id of ["best", "exact", "width", "tolerance"]) {
+    $(id).addEventListener("input", () => {
+      showControls();
+      if ($("query").value.trim()) run("filter", id === "width" ? widen : filter);
+    });
+  }
+  for (const [id, by] of [["previous", -1], ["next", 1]]) {
+    $(id).addEventListener("click", () => run("step", async () => showFiltered(await inTab(tab.id, "step", by))));
+  }
+  $("undo").addEventListener("click", () => run("filter", undo));
+  $("stop").addEventListener("click", () => run("search", () => showFound({ summary: stopped() })));
 }
 
 async function start() {
@@ -141,10 +174,13 @@ async function start() {
   const memory = (await chrome.storage.session.get(memoryKey))[memoryKey];
   if (memory) $("query").value = memory.query;
   if (memory?.address === address) {
-    $("tolerance").value = $("tolerance-value").value = memory.tolerance;
-    showResults(memory.fragments);
+    $("tolerance").value = memory.tolerance;
+    $("width").value = memory.width;
+    $(memory.exact ? "exact" : "best").checked = true;
+    showFound(memory.found);
   }
-  showFiltered(state.parts);
+  showControls();
+  showFiltered(state);
   listen();
   $("search").disabled = !isWeb(address);
   $("ask").hidden = false;

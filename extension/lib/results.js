@@ -37,7 +37,7 @@ export function resultItem(fragment) {
   const title = fragment.title || fragment.page;
   const trail = fragment.headings.filter((heading) => heading !== title).join(" › ");
   const link = make("a", "", title);
-  if (isWeb(fragment.url)) Object.assign(link, { href: fragment.url, target: "_blank", rel: "noreferrer" });
+  if (isWeb(fragment.url)) Object.assign(link, { href: fragment.marked_url ?? fragment.url, target: "_blank", rel: "noreferrer" });
   const item = make("li", "", link, trail && make("div", "trail", trail), make("p", "", ...excerpt(fragment)));
   item.title = fragment.page;
   item.dir = "auto";

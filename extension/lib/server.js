@@ -2,6 +2,10 @@
 
 export const DEFAULT_SERVER = "http://127.0.0.1:8765";
 
+const PRIVATE =
+  "This site has a private address. To search its pages, stop the server and start it again with " +
+  "“hyperslice serve --allow-private”.";
+
 /** A failure that the user can act on. `unpaired` says that pairing is the remedy. */
 export class ServerError extends Error {
   constructor(message, { unpaired = false } = {}) {
@@ -38,7 +42,8 @@ async function post({ server, key }, route, body, signal) {
   }
   if (!/json|event-stream/.test(response.headers.get("Content-Type"))) throw absent; // some other program
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
+  const { error, error_kind: kind } = await response.json().catch(() => ({}));
+  if (kind === "private") throw new ServerError(PRIVATE);
   throw typeof error === "string" ? new ServerError(sentence(error), { unpaired: response.status === 401 }) : absent;
 }
 

@@ -1,6 +1,6 @@
 // The way into a tab: runs the scripts of content/ there and calls them.
 
-const SCRIPTS = ["content/tree.js", "content/snapshot.js", "content/bar.js", "content/filter.js"];
+const SCRIPTS = ["content/tree.js", "content/snapshot.js", "content/spots.js", "content/bar.js", "content/filter.js"];
 
 export const isWeb = (url) => /^https?:/.test(url ?? "");
 

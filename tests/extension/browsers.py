@@ -82,6 +82,12 @@ class Chromium:
         popup.page.goto(f"{self.origin}/popup.html")
         return popup
 
+    def opened_by(self, action):
+        with self.context.expect_page() as opened:
+            action()
+        opened.value.wait_for_load_state()
+        return ChromiumTab(opened.value)
+
     def agree_to_prompts(self):
         """Grant all sites beforehand, as the browser's own settings do. They count only once the extension asks."""
         settings = self.open("chrome://extensions")
@@ -167,6 +173,13 @@ class Firefox:
                 action.triggerClickOrPopup(gBrowser.selectedTab);
             """)
         return self.open(f"{self.origin}/popup.html", focus=False)
+
+    def opened_by(self, action):
+        before = set(self.driver.window_handles)
+        action()
+        [handle] = until(lambda: set(self.driver.window_handles) - before)
+        self.driver.switch_to_window(handle)
+        return FirefoxTab(self.driver, handle)
 
     def agree_to_prompts(self):
         self.driver.switch_to_window(self._first, focus=False)

@@ -97,8 +97,10 @@ def site(serve):
     )
 
 
-def submit(popup, query, key="Enter"):
+def submit(popup, query, key="Enter", mode=None):
     popup.wait_for("#query")
+    if mode:
+        popup.click(f"#{mode}")
     popup.fill("#query", query)
     popup.press("#query", key)
 
@@ -129,7 +131,7 @@ def test_filter_tolerance_and_undo(browser, options, site):
     before = page.value("document.documentElement.outerHTML")
     popup = browser.popup(page)
 
-    submit(popup, "ferry")
+    submit(popup, "ferry", mode="exact")
     popup.wait_for("#status", "Showing 3 parts")
     shown = page.text()
     assert all(text in shown for text in ("Harbour guide", "Crossings", "The ferry leaves at nine.", "Dogs ride"))
@@ -160,7 +162,7 @@ def test_the_page_is_taken_as_the_user_sees_it(browser, options, site):
     page.fill("#draft", "walrus")
     popup = browser.popup(page)
 
-    submit(popup, "mooring")
+    submit(popup, "mooring", mode="exact")
     popup.wait_for("#status", "Showing 1 part ")
     assert page.text().split("\n\n")[-1].strip() == "Your own mooring is number 12."
     submit(popup, "lighthouses walrus letter")
@@ -188,7 +190,7 @@ def test_shadow_trees_frames_and_trees_that_no_parser_would_build(browser, optio
     )
     page = browser.open(site.url)
     popup = browser.popup(page)
-    submit(popup, "otter")
+    submit(popup, "otter", mode="exact")
     popup.wait_for("#status", "Showing 4 parts")
 
     assert [page.shows(f"#{name}") for name in ("nested", "beside", "slotted", "other")] == [True, False, True, False]
@@ -200,7 +202,7 @@ def test_shadow_trees_frames_and_trees_that_no_parser_would_build(browser, optio
 def test_the_filter_outlives_the_popup_and_ends_from_the_page(browser, options, site):
     page = browser.open(site.url)
     popup = browser.popup(page)
-    submit(popup, "ferry")
+    submit(popup, "ferry", mode="exact")
     popup.wait_for("#undo")
     until(lambda: popup.value("chrome.storage.session.get().then(all => JSON.stringify(all).includes('ferry'))"))
     popup.close()
@@ -226,17 +228,121 @@ def test_linked_pages_stream_in_as_text_and_can_be_stopped(browser, options, sit
     submit(popup, "when do spring tides flood the causeway", "Shift+Enter")
     popup.wait_for("#results", "twice a month, <script>alert(1)</script> so")
     popup.click("#stop")
-    popup.wait_for("#status", "Stopped with")
+    popup.wait_for("#searched", "Stopped with")
 
     release.set()
     popup.click("#search")
-    popup.wait_for("#status", "from 3 pages")
+    popup.wait_for("#searched", "from 3 pages")
     assert popup.text("#results a") == "Tides <img src=/leak>"
     assert popup.value("document.querySelector('#results a').href").startswith(f"{site.url}tides.html")
     marks = popup.value("[...document.querySelectorAll('#results li:first-child mark')].map(m => m.textContent)")
     assert " ".join(marks).endswith("Spring tides flood causeway")
     assert not popup.shows("#stop")
     assert popup.value("document.querySelectorAll('#results img, #results script').length") == 0
+
+
+FILLER = [f"Notice {n} is about the {thing} and its upkeep." for n, thing in enumerate(["hall", "pier", "well"] * 40)]
+LINES = [
+    "The market is held on Fridays.",
+    "Bread is baked before dawn.",
+    "Gulls nest on the roof. The lantern is <em>cleaned</em> every Monday (by hand). Paint is kept in the shed.",
+    "Visitors sign the book.",
+    "The stairs are steep.",
+]
+
+
+def flat_page(join):
+    lines = [f"{line} {' '.join(FILLER[at * 5 : at * 5 + 5])}" for at, line in enumerate(LINES)]
+    return (
+        '<html lang=en><title>Island</title><ul><li><a href="/l">Lantern</a></li><li><a href="/m">Map</a></li></ul>'
+        f"<h2>Village</h2>{join(FILLER[30:])}<h2>Lighthouse</h2>{join(lines)}<h2>Church</h2>"
+        f"<p style='height: 2000px'>An old lantern hangs in the porch, and is never cleaned.</p>"
+    )
+
+
+@pytest.mark.parametrize("join", ["<br><br>".join, lambda lines: "".join(f"<p>{line}</p>" for line in lines)])
+def test_best_passages_widen_gradually_on_a_flat_page(browser, options, serve, join):
+    site = serve({"/": flat_page(join)})
+    page = browser.open(site.url)
+    before = page.value("document.documentElement.outerHTML")
+    popup = browser.popup(page)
+    submit(popup, "is the lantern cleaned every Monday")
+    popup.wait_for("#status", "Passage 1 of")
+
+    def shown():
+        text = page.text()
+        return [word for word in ("Monday (by hand).", "Gulls", "Bread", "market", "Village", "Map") if word in text]
+
+    assert shown() == ["Monday (by hand).", "Gulls"]
+    for key, name, count in (
+        ("Left", "Sentence", 1),
+        ("Right", "Paragraph", 2),
+        ("Right", "Neighbours", 3),
+        ("Right", "Section", 4),
+    ):
+        popup.press("#width", f"Arrow{key}")
+        popup.wait_for("#width-value", name)
+        until(lambda count=count: shown() == ["Monday (by hand).", "Gulls", "Bread", "market"][:count])
+        assert "Lighthouse" in page.text()
+    popup.click("#undo")
+    until(lambda: page.value("document.documentElement.outerHTML") == before)
+    assert [path for path in site.paths if "favicon" not in path] == ["/"]
+
+
+def test_next_and_previous_bring_each_passage_into_view(browser, options, serve):
+    sections = {"Porch": "An old lantern hangs here.", "Tower": "The lantern is cleaned every Monday."}
+    body = "".join(f"<h2>{name}</h2><p style='height: 3000px'>{text}</p>" for name, text in sections.items())
+    page = browser.open(serve({"/": f"<html lang=en><title>Island</title><main>{body}</main>"}).url)
+    popup = browser.popup(page)
+    ranges = "[...CSS.highlights.get('hyperslice-current')]"
+
+    def current():
+        assert page.value(f"{ranges}.map(r => r.getBoundingClientRect().top).every(y => y >= 0 && y < innerHeight)")
+        return page.value(f"{ranges}.join('')")
+
+    submit(popup, "lantern cleaned")
+    popup.wait_for("#status", "Passage 1 of 2")
+    assert current() == sections["Tower"]
+    popup.click("#next")
+    popup.wait_for("#status", "Passage 2 of 2")
+    assert current() == sections["Porch"]
+    page.value("document.querySelector('hyperslice-bar').shadowRoot.querySelector('[title^=Previous]').click()")
+    assert current() == sections["Tower"]
+
+
+def test_the_slider_leaves_a_linked_search_alone(browser, options, site):
+    page = browser.open(site.url)
+    popup = browser.popup(page)
+    submit(popup, "tides OR ferry", "Shift+Enter")
+    popup.wait_for("#searched", "from 2 pages")
+    results = popup.text("#results")
+    popup.press("#width", "ArrowLeft")
+    popup.wait_for("#status", "Passage 1")
+    assert "causeway" in results and popup.text("#results") == results
+
+
+def test_an_opened_result_is_in_view(browser, options, site):
+    far = "<p style='height: 3000px'>Times vary.</p><p>Wear boots. Spring tides flood the cause-way, twice a month.</p>"
+    site.routes["/tides.html"] = f"<html lang=en><title>Tides</title><h1 id=top>Tides</h1>{far}"
+    popup = browser.popup(browser.open(site.url))
+    submit(popup, "when do spring tides flood", "Shift+Enter")
+    popup.wait_for("#searched", "from 2 pages")
+    address = popup.value("document.querySelector('#results a').href")
+    assert address.endswith("#top:~:text=Spring%20tides%20flood%20the%20cause%2Dway%2C%20twice%20a%20month.")
+    opened = browser.opened_by(lambda: popup.click("#results a"))
+    until(lambda: opened.value("window.scrollY > 2000"))
+
+
+def test_a_private_site_says_how_to_restart_the_server(browser, site):
+    with LiveServer() as server:
+        options = fresh_options(browser)
+        enter_code(options, server.url, ask(server, "api/pairing", "POST")["code"])
+        options.wait_for("#paired")
+        popup = browser.popup(browser.open(site.url))
+        submit(popup, "ferry", "Shift+Enter")
+        popup.wait_for("#status", "start it again with “hyperslice serve --allow-private”")
+        popup.click("#filter")
+        popup.wait_for("#status", "Passage 1")
 
 
 def test_a_revoked_key_leads_back_to_pairing(browser, options, server, site):

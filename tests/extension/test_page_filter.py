@@ -40,6 +40,7 @@ def filtered(body, query, tolerance=0, language="en"):
         ("<div id=a>Take the <b>ferry</b>:<p>The ferry is red.</p></div>", ["a"]),
         ("<nav><a>Ferry</a></nav><p id=a>A ferry.</p>", ["a"]),
         ("<nav><a id=a>Ferry</a></nav><p>A bus.</p>", ["a"]),
+        ("<ul><li><a href=/f>Ferry</a></li><li><a href=/b>Bus</a></li></ul><p id=a>A ferry.</p>", ["a"]),
         ("<p>Only buses.</p>", []),
     ],
 )
@@ -55,6 +56,11 @@ def test_tolerance_widens_up_to_the_whole_page():
         ["main"],
         ["main"],
     ]
+
+
+def test_a_menus_match_does_not_pull_in_what_is_around_the_menu():
+    body = "<div><nav>Ferry</nav><p>Log in.</p></div><main><section><p>A ferry.</p></section></main>"
+    assert filtered(body, "ferry", 1)[0] == ["section"]
 
 
 def test_words_are_given_as_the_page_spells_them():

@@ -43,7 +43,7 @@ def test_a_key_outlives_the_server_and_is_not_stored(server, home):
 
 def test_only_a_paired_extension_is_served(server):
     key = pair(server)
-    for route in ("filter", "search", "learn", "status", "unpair"):
+    for route in ("filter", "passages", "search", "learn", "status", "unpair"):
         assert post(server, f"extension/{route}", PAGE)[0] == 401
         assert post(server, f"extension/{route}", PAGE, key + "x")[0] == 401
         assert post(server, f"extension/{route}", PAGE, key, origin="https://example.org")[0] == 403
@@ -64,6 +64,21 @@ def test_only_a_paired_extension_is_served(server):
 def test_a_bad_message_is_told_its_fault(server, change, cause):
     status, reply = post(server, "extension/filter", PAGE | change, pair(server))
     assert status >= 400 and cause in reply["error"]
+
+
+@pytest.mark.parametrize("extra", ["", '<meta name="robots" content="noindex">', '<input type="password">'])
+def test_best_passages_come_at_four_widths_and_fetch_nothing(serve, extra):
+    site = serve({})
+    html = (
+        "<h2 data-n=1>Boats</h2><dl data-n=2><dt data-n=3>sail()</dt><dd data-n=4><p data-n=5>It is red. "
+        "The ferry sails.</p></dd><dt data-n=6>row()</dt><dd data-n=7>Slow.</dd></dl><a href=/next>ferry</a>"
+    )
+    with LiveServer(allow_private=True) as server:
+        status, reply = post(server, "extension/passages", PAGE | {"url": site.url, "html": extra + html}, pair(server))
+    assert (status, site.log) == (200, [])
+    [passage] = reply["passages"]
+    assert passage["key"] == [5, "The ferry sails."]
+    assert [sorted(number for number, _ in spots) for spots in passage["widths"]] == [[1, 3, 5]] * 3 + [[1, 3, 5, 6, 7]]
 
 
 def test_a_private_page_is_filtered_but_its_links_need_the_flag(server, serve):

@@ -14,6 +14,7 @@ from hyperslice.page.dom import Element, Text
 from hyperslice.page.model import Page
 from hyperslice.page.parse import parse
 from hyperslice.passages.exact import slice_page
+from hyperslice.passages.passage import is_listing
 from hyperslice.passages.query import parse_query, terms_of
 from hyperslice.passages.terms import TermFinder
 from hyperslice.text.words import UNSPACED, words
@@ -33,14 +34,21 @@ def filter_page(resource: Resource, query: str, tolerance: int) -> dict[str, Any
     page = parse(resource)
     finder = TermFinder(parse_query(query), page.language, page.language)
     rows = {box.element for box in page.layout.cells}
-    parts = _outermost(_whole(root, rows) for root in slice_page(page, finder, tolerance).roots)
-    parts = {part for part in parts if not _in_menu(part)} or parts
-    kept = _outermost([*parts, *_context(page, parts), *(other for part in parts for other in _partners(part))])
+    for block in page.blocks:  # on the page that a user sees, only the menus are template
+        block.dropped = "menu" if is_menu(block) else None
+    roots = slice_page(page, finder, tolerance, drop_template=True).roots or slice_page(page, finder, tolerance).roots
+    parts = _outermost(_whole(root, rows) for root in roots)
+    blocks = {block for block in page.blocks if not parts.isdisjoint(_ancestry(block.element))}
+    kept = _outermost([*parts, *context_of(page, blocks), *(other for part in parts for other in _partners(part))])
     return {
-        "keep": sorted(int(element.attr("data-n") or 0) for element in kept),
+        "keep": sorted(number_of(element) or 0 for element in kept),
         "parts": len(parts),
-        "words": _matches(page.blocks, finder),
+        "words": spelled(page.blocks, finder),
     }
+
+
+def number_of(element: Element) -> int | None:
+    return int(number) if _NUMBER.fullmatch(number := element.attr("data-n") or "") else None
 
 
 def _ancestry(element: object) -> Iterator[Element]:
@@ -49,8 +57,11 @@ def _ancestry(element: object) -> Iterator[Element]:
         element = element.parent
 
 
-def _in_menu(element: Element) -> bool:
-    return any(above.tag == "nav" or above.attr("role") == "navigation" for above in _ancestry(element))
+def is_menu(block: Block) -> bool:
+    """Whether it is marked as navigation, or is a link of a list or of the template."""
+    if block.kind != "heading" and is_listing(block) and (block.dropped or block.kind == "item"):
+        return True
+    return any(above.tag == "nav" or above.attr("role") == "navigation" for above in _ancestry(block.element))
 
 
 def _outermost(elements: Iterable[Element]) -> set[Element]:
@@ -58,7 +69,7 @@ def _outermost(elements: Iterable[Element]) -> set[Element]:
     numbered, pending = set(), list(elements)
     while pending:
         element = pending.pop()
-        if _NUMBER.fullmatch(element.attr("data-n") or ""):
+        if number_of(element) is not None:
             numbered.add(element)
         else:
             pending += [child for child in element if isinstance(child, Element)]
@@ -75,11 +86,11 @@ def _whole(element: Element, rows: set[Element]) -> Element:
     return next((above for above in _ancestry(element) if above in rows), element)
 
 
-def _context(page: Page, parts: set[Element]) -> Iterator[Element]:
-    """The headings and header rows that the parts stand under."""
+def context_of(page: Page, blocks: set[Block]) -> Iterator[Element]:
+    """The headings and header rows that the blocks stand under."""
     headings: dict[str, Element] = {}
     for block in page.blocks:
-        if not parts.isdisjoint(_ancestry(block.element)):
+        if block in blocks:
             yield from (headings[text] for text in block.headings if text in headings)
             table = block.box.parent
             while block.kind == "row" and table and table not in page.layout.headers:
@@ -94,6 +105,10 @@ def _partners(part: Element) -> Iterator[Element]:
     """A matching term's definition, and the terms of each definition that the part lies in."""
     if part.tag == "dt":
         yield from _nearest(part, "dd", "next_sibling")
+    yield from terms_above(part)
+
+
+def terms_above(part: Element) -> Iterator[Element]:
     for above in _ancestry(part):
         if above.tag == "dd":
             yield from _nearest(above, "dt", "previous_sibling")
@@ -111,7 +126,7 @@ def _nearest(element: Element, tag: str, direction: str) -> Iterator[Element]:
                 return
 
 
-def _matches(blocks: Iterable[Block], finder: TermFinder) -> list[str]:
+def spelled(blocks: Iterable[Block], finder: TermFinder) -> list[str]:
     """The query's words as the page spells them, longest first."""
     found: set[str] = set()
     wanted, tokens_of = set(terms_of(finder.wanted)), cache(finder.tokens)

@@ -15,8 +15,13 @@ def spot_url(url: str, anchor: str | None, quotable: str = "") -> str:
     url, _, route = url.partition("#")  # a route takes the place of an id
     name = route or quote(anchor or "", safe="=:/.~@!$+,;*")
     if quotable:
-        name += f":~:text={quote(quotable, safe='').replace('-', '%2D')}"
+        name += f":~:text={quoted(quotable)}"
     return f"{url}#{name}" if name else url
+
+
+def quoted(words: str) -> str:
+    """As a text fragment writes them."""
+    return quote(words, safe="").replace("-", "%2D")
 
 
 def quotable_words(text: str, block: Block, layout: Layout, written: str) -> str:

@@ -25,7 +25,7 @@ async def mark_answers(
     quick: bool,
 ) -> list[Fragment]:
     """The fragments, the first few with their `answer`. To be `quick`, only the first one's is chosen by meaning."""
-    found = [_sentences(fragment.text, question.language) for fragment in fragments[:_MARKED]]
+    found = [sentences_of(fragment.text, question.language) for fragment in fragments[:_MARKED]]
     texts = [text for sentences in found[: 1 if quick else None] for text in sentences if len(sentences) > 1]
     cosines: dict[str, float] = {}
     if meaning:
@@ -41,7 +41,7 @@ async def mark_answers(
     return [replace(one, answer=span) for one, span in zip(fragments, spans, strict=False)] + fragments[_MARKED:]
 
 
-def _sentences(text: str, language: str) -> dict[str, tuple[int, int]]:
+def sentences_of(text: str, language: str) -> dict[str, tuple[int, int]]:
     found: dict[str, tuple[int, int]] = {}
     for start, end in sentence_spans(text, language, code=True):
         line = text[start:end].replace(GAP, " " * len(GAP))

@@ -1,5 +1,7 @@
 """The routes for the browser extension, which posts the page that the user has open."""
 
+from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from hyperslice.api.find import afind
 from hyperslice.api.profile_build import profile_add
 from hyperslice.core.errors import UsageError
 from hyperslice.core.resource import Resource
@@ -15,18 +18,24 @@ from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import host_of, is_web, resolve, without_fragment
 from hyperslice.fetch.guard import is_private
 from hyperslice.fetch.limits import check_size
-from hyperslice.server.finding import SearchResponse
+from hyperslice.options.find import TIME, FindArguments
+from hyperslice.search.results import FindDone
+from hyperslice.server.finding import GRACE, SearchResponse
 from hyperslice.server.gate import EXTENSION_PREFIX
 from hyperslice.server.json_schema import schema_of
+from hyperslice.server.leaving import while_connected
 from hyperslice.server.pairing import CODE_SECONDS, PairingCode, Pairings
 from hyperslice.server.replies import Refusal, json_body, json_reply
 from hyperslice.server.service import Service
 from hyperslice.text.words import printable
 
+_LOGIN_MARK = b'<input type="password">'
+_KEYS = ("url", "html", "query", "tolerance")
+
 
 def routes(service: Service) -> list[Route]:
     api = _Api(service)
-    calls = (api.pair, api.unpair, api.status, api.filter, api.search, api.learn)
+    calls = (api.pair, api.unpair, api.status, api.filter, api.passages, api.search, api.learn)
     return [
         Route("/api/pairing", api.list_paired, methods=["GET"]),
         Route("/api/pairing", api.new_code, methods=["POST"]),
@@ -53,7 +62,7 @@ class _Api:
         return json_reply({})
 
     async def pair(self, request: Request) -> Response:
-        body = await json_body(request)
+        body = await json_body(request, ("code", "name"))
         name = printable(_text(body, "name"))[:60]
         if not self._code.redeem(_text(body, "code")):
             raise Refusal(403, "pairing", "that code is wrong, used or expired; get a new one from the server's page")
@@ -76,10 +85,26 @@ class _Api:
         with self._service.slot():
             return json_reply(await in_thread(filter_page, page, _text(body, "query"), tolerance))
 
+    async def passages(self, request: Request) -> Response:
+        from hyperslice.search.in_place import passages_in_place
+
+        (page, body), service = await self._posted(request), self._service
+        page = replace(page, body=page.body.replace(_LOGIN_MARK, b""))  # whatever the user sees can be filtered
+        limits: FindArguments = {"depth": 0, "max_pages": 1, "site_search": False, "index": False}
+        limits |= {"time": min(TIME, service.limits.time), "fetch": service.fetch}
+
+        async def run() -> Response:
+            async with aclosing(afind(_text(body, "query"), [page], **limits)) as events:
+                [result] = [event.result async for event in events if isinstance(event, FindDone)]
+            return json_reply(await in_thread(passages_in_place, page, result))
+
+        with service.slot():
+            return await while_connected(service, request.receive, run(), GRACE)
+
     async def search(self, request: Request) -> Response:
         page, body = await self._posted(request)
         self._service.addresses([page.url])  # refuses a file, and a private site unless those are allowed
-        return SearchResponse(self._service, _text(body, "query"), [page])
+        return SearchResponse(self._service, _text(body, "query"), [page], marked=True)
 
     async def learn(self, request: Request) -> Response:
         page, _ = await self._posted(request)
@@ -99,7 +124,7 @@ class _Api:
         """The page that a paired extension sent, and the whole of its message."""
         self._caller(request)
         options = self._service.fetch
-        body = await json_body(request, limit=2 * options.max_html_bytes + 100_000)  # JSON's escapes take room
+        body = await json_body(request, _KEYS, limit=2 * options.max_html_bytes + 100_000)  # JSON's escapes take room
         if not (url := resolve(_text(body, "url"))):
             raise UsageError("'url' must be the page's absolute address")
         html = _text(body, "html").encode(errors="replace")
@@ -145,7 +170,20 @@ _EXTENSION_CALLS = {
         query=str,
         tolerance=int,
     ),
-    "search": _operation("Search a page and those it leads to", "The events of /api/find.", **_PAGE, query=str),
+    "passages": _operation(
+        "The best passages of a page whose elements are numbered by `data-n`",
+        "`passages`, best first; the `words` to highlight; and the `match`. Each passage has the spot of its `key` "
+        "sentence, and `widths`: the spots to show for the sentence, the paragraph, its neighbours and its section. "
+        "A spot is an element's number, and a stretch of its text or null for all of it.",
+        **_PAGE,
+        query=str,
+    ),
+    "search": _operation(
+        "Search a page and those it leads to",
+        "The events of /api/find. Each fragment also has `marked_url`, at which a browser marks its key sentence.",
+        **_PAGE,
+        query=str,
+    ),
     "learn": _operation(
         "Add a page to the profile", "`added`, the `reason` if not, and the count of `pages`.", **_PAGE
     ),

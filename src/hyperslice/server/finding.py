@@ -22,6 +22,7 @@ from hyperslice.core.threads import in_thread
 from hyperslice.options.fields import options_of
 from hyperslice.options.find import MAX_PAGES, TIME, FindArguments
 from hyperslice.reports.find import find_html, find_markdown, fragment_html
+from hyperslice.search.pointing import marked_url
 from hyperslice.search.results import FindDone, FindResult, Fragment, FragmentFound, IndexHint
 from hyperslice.server.foreign import shown_html
 from hyperslice.server.leaving import while_connected
@@ -55,7 +56,7 @@ async def find(service: Service, request: Request) -> Response:
     values = read_parameters(request.query_params, PARAMETERS)
     query, urls = values.pop("query"), service.addresses(values.pop("url"))
     if values.pop("profile", False):
-        values["profile"] = service.required_profile()
+        values["profile"] = await service.required_profile()
     return SearchResponse(service, query, urls, output=values.pop("format", "events"), **values)
 
 
@@ -81,11 +82,12 @@ class SearchResponse(Response):
         output: str = "events",
         html: bool = False,
         reports: bool = False,
+        marked: bool = False,
         **options: Any,
     ) -> None:
         super().__init__()
         self._service, self._query, self._sources, self._options = service, query, sources, options
-        self._output, self._html, self._reports = output, html, reports
+        self._output, self._html, self._reports, self._marked = output, html, reports, marked
         self._id = secrets.token_urlsafe(12)
         self._started = time.monotonic()
         self._begun = False
@@ -181,21 +183,24 @@ class SearchResponse(Response):
         return report_reply((await in_thread(_reports, done.result))[self._output], self._output)
 
     async def _describe(self, event: Event) -> dict[str, Any]:
-        if isinstance(event, FindDone) and (self._html or self._reports):
+        adds = self._html or self._marked
+        if isinstance(event, FindDone) and (adds or self._reports):
             return await in_thread(self._describe_result, event)
-        described = event.to_dict()
-        if isinstance(event, FragmentFound) and self._html:
-            described["html"] = await in_thread(self._fragment_html, event.fragment)
-        return described
+        if isinstance(event, FragmentFound) and adds:
+            return event.to_dict() | await in_thread(self._additions, event.fragment)
+        return event.to_dict()
 
     def _describe_result(self, done: FindDone) -> dict[str, Any]:
         described = done.to_dict()
-        if self._html:
-            for fields, fragment in zip(described["fragments"], done.result.fragments, strict=True):
-                fields["html"] = self._fragment_html(fragment)
+        for fields, fragment in zip(described["fragments"], done.result.fragments, strict=True):
+            fields |= self._additions(fragment)
         if self._reports:
             described["reports"] = _reports(done.result)
         return described
+
+    def _additions(self, fragment: Fragment) -> dict[str, str]:
+        html = {"html": self._fragment_html(fragment)} if self._html else {}
+        return html | ({"marked_url": marked_url(fragment)} if self._marked else {})
 
     def _fragment_html(self, fragment: Fragment) -> str:
         key = fragment.page, fragment.markdown

@@ -22,16 +22,19 @@ async def show(service: Service, request: Request) -> Response:
 
 
 async def add(service: Service, request: Request) -> Response:
-    if not (urls := service.listed(_texts(await json_body(request), "urls"))):
+    if not (urls := service.listed(_texts(await json_body(request, ["urls"]), "urls"))):
         raise UsageError("'urls' must list the pages to add")
     events = aprofile_build(urls, profile=service.profile, **service.job())
     return _reply((await gather(service, request, events)).result)
 
 
 async def forget(service: Service, request: Request) -> Response:
-    body = await json_body(request)
-    terms, sites, everything = _texts(body, "terms"), _texts(body, "sites"), body.get("everything") is True
-    work = partial(profile_forget, terms=terms, sites=sites, everything=everything, profile=service.profile)
+    body = await json_body(request, ("terms", "sites", "everything", "undo"))
+    terms, sites, everything = _texts(body, "terms"), _texts(body, "sites"), _truth(body, "everything")
+    undo = _truth(body, "undo")
+    if everything == bool(terms or sites) or (everything and undo):
+        raise UsageError("name the 'terms' or 'sites' to forget, or else set 'everything' alone")
+    work = partial(profile_forget, terms=terms, sites=sites, everything=everything, undo=undo, profile=service.profile)
     return _reply(await in_thread(work))
 
 
@@ -40,6 +43,12 @@ def _texts(body: dict[str, Any], name: str) -> list[str]:
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise UsageError(f"'{name}' must be a list of strings")
     return texts
+
+
+def _truth(body: dict[str, Any], name: str) -> bool:
+    if not isinstance(value := body.get(name), bool | None):
+        raise UsageError(f"'{name}' must be true or false")
+    return bool(value)
 
 
 def _reply(summary: dict[str, Any]) -> Response:

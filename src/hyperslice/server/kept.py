@@ -49,7 +49,7 @@ def _remove_visible(service: Service, url: str) -> int | None:
 
 
 async def _address(service: Service, request: Request) -> str:
-    body = await json_body(request)
-    if body.keys() != {"url"} or not isinstance(body["url"], str):
+    body = await json_body(request, ["url"])
+    if not isinstance(body.get("url"), str):
         raise UsageError("the request's body must have one key, 'url', with the site's address")
     return service.addresses([body["url"]])[0]

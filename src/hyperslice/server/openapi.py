@@ -16,6 +16,11 @@ _ERRORS = {
     "429": "The server is busy, or too many pages were asked for.",
     "default": "Another failure: 502 if no page could be read, 504 at the time limit.",
 }
+_BODIES = {
+    "Add": {"urls": ["example.org/article"]},
+    "Forget": {"terms": ["butter"]},
+    "Site": {"url": "postgresql.org/docs/current/"},
+}
 _SEARCH_ID = {"description": "Names the search, for stopping it. Only with a stream.", "schema": {"type": "string"}}
 
 
@@ -103,5 +108,8 @@ def _operation(
         "responses": {"200": done, **errors},
     }
     if body:
-        operation["requestBody"] = {"required": True, "content": {"application/json": {"schema": SCHEMAS[body]}}}
+        operation["requestBody"] = {
+            "required": True,
+            "content": {"application/json": {"schema": SCHEMAS[body], "example": _BODIES[body]}},
+        }
     return operation

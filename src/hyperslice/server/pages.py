@@ -37,7 +37,12 @@ READ = (
 )
 INSPECT = (_URL, *options_of(InspectArguments, "http"), _FORMAT)
 RANK = (
-    parameter("url", "A page to rank, beside or in place of a search. Repeat it for several.", many=True),
+    parameter(
+        "url",
+        "A page to rank, beside or in place of a search. Repeat it for several.",
+        many=True,
+        example="example.org",
+    ),
     *options_of(RankArguments, "http"),
     parameter("reports", "Add `reports` to the JSON: the whole ranking as XML and as CSV.", bool),
     _FORMAT,
@@ -118,7 +123,7 @@ async def rank(service: Service, request: Request) -> Response:
     if "site" in values:
         [values["site"]] = service.addresses([values["site"]])
     by = [criterion.name for criterion in criteria_of(values.setdefault("by", _RANK_DEFAULTS["by"]))]
-    profile = service.required_profile() if PROFILE in by else None
+    profile = await service.required_profile() if PROFILE in by else None
     events = arank(urls, **values, profile=profile, **service.job())
     return await in_thread(_measures_reply, await gather(service, request, events), output, by, reports)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any
 
 from starlette.datastructures import QueryParams
@@ -11,6 +10,7 @@ from hyperslice.core.errors import UsageError
 from hyperslice.core.options import TRUTH
 from hyperslice.options.fields import Option
 from hyperslice.server.json_schema import schema_of
+from hyperslice.server.replies import nearest
 
 _LARGEST = 10**9
 
@@ -65,9 +65,7 @@ def read_parameters(given: QueryParams, parameters: Sequence[Option]) -> dict[st
     for name, text in given.multi_items():
         option = known.get(name.replace("-", "_"))
         if option is None:
-            close = get_close_matches(name, known, 1, 0.5)
-            hint = f"did you mean {close[0]}?" if close else f"this route takes {', '.join(known) or 'none'}"
-            raise UsageError(f"there is no parameter {name[:40]!r}; {hint}")
+            raise UsageError(f"there is no parameter {name[:40]!r}; {nearest(name, list(known))}")
         if not text.strip():
             continue
         value = _convert(option, text.strip())

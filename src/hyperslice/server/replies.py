@@ -1,7 +1,8 @@
 """JSON in and out, and errors as HTTP statuses."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
@@ -64,8 +65,8 @@ def error_reply(error: Exception) -> Response:
     return json_reply(error_fields(refusal), refusal.status, refusal.headers)
 
 
-async def json_body(request: Request, limit: int = 100_000) -> dict[str, Any]:
-    """The JSON object that was posted, of at most `limit` bytes."""
+async def json_body(request: Request, keys: Sequence[str], limit: int = 100_000) -> dict[str, Any]:
+    """The JSON object that was posted, with no other `keys` and of at most `limit` bytes."""
     body = bytearray()
     try:
         async for chunk in request.stream():
@@ -79,4 +80,12 @@ async def json_body(request: Request, limit: int = 100_000) -> dict[str, Any]:
         data = None
     if not isinstance(data, dict):
         raise UsageError("the request's body must be a JSON object")
+    for key in data.keys() - keys:
+        raise UsageError(f"there is no key {key[:40]!r}; {nearest(key, keys)}")
     return data
+
+
+def nearest(name: str, known: Sequence[str]) -> str:
+    """A hint for a name that the route does not know."""
+    close = get_close_matches(name, known, 1, 0.5)
+    return f"did you mean {close[0]}?" if close else f"this route takes {', '.join(known) or 'none'}"

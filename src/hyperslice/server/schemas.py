@@ -80,6 +80,7 @@ SCHEMAS: dict[str, Schema] = {
         terms=Annotated[list[str], "Words to forget."],
         sites=Annotated[list[str], "Sites whose pages are to be forgotten."],
         everything=Annotated[bool, "Forget the whole profile."],
+        undo=Annotated[bool, "Let these words and sites be learned again, which forgetting them prevents."],
     ),
     "Forgotten": schema_of({"terms": int, "pages": int}),
     "Server": schema_of(

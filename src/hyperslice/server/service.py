@@ -10,6 +10,7 @@ from typing import Any
 
 from hyperslice.api.keeping import Keeper
 from hyperslice.core.errors import UsageError
+from hyperslice.core.threads import in_thread
 from hyperslice.core.urls import host_of
 from hyperslice.fetch import guard
 from hyperslice.fetch.cookies import read_cookies
@@ -17,7 +18,7 @@ from hyperslice.fetch.hosts import Hosts
 from hyperslice.server.options import ServerOptions, is_shared
 from hyperslice.server.replies import Refusal
 from hyperslice.sources.addresses import web_address
-from hyperslice.store.profiles import profile_path
+from hyperslice.store.profiles import load_or_start, profile_path
 
 _LAST_SECONDS = 1.0
 _FETCHING_SHARE = 0.75
@@ -62,9 +63,10 @@ class Service:
         if count > self.limits.pages:
             raise Refusal(429, "limit", f"this server reads at most {self.limits.pages} pages a request (--page-limit)")
 
-    def required_profile(self) -> Path:
-        if not self.profile.exists():
-            raise UsageError("there is no profile yet: add some pages to it on the Profile tab")
+    async def required_profile(self) -> Path:
+        if not (await in_thread(load_or_start, self.profile)).words:
+            state = "the profile is empty" if self.profile.exists() else "there is no profile yet"
+            raise UsageError(f"{state}: add some pages to it on the Profile tab")
         return self.profile
 
     def job(self) -> dict[str, Any]:

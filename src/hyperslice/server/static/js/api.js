@@ -14,6 +14,10 @@ const lost = () => new ApiError("offline", "Check that hyperslice serve is still
 export class Api {
   #token = recall("token", null);
 
+  get hasToken() {
+    return Boolean(this.#token);
+  }
+
   /** What the server offers. A token, if given, is kept only if it is the right one. */
   async connect(token = this.#token) {
     if (token && !/^[!-~]+$/.test(token)) throw new ApiError("token", "That is not the token.");

@@ -37,7 +37,24 @@ export function prose(html) {
   for (const image of element.querySelectorAll("img")) {
     image.addEventListener("error", () => image.replaceWith(image.alt && el("span.faint", `[Image: ${image.alt}]`)));
   }
+  for (const table of element.querySelectorAll("table")) {
+    const place = document.createTextNode("");
+    table.replaceWith(place);
+    place.replaceWith(scroller(table));
+  }
   return element;
+}
+
+/** A table that scrolls sideways by itself, and says so whenever it is too wide. */
+export function scroller(table) {
+  const area = el("div.scroller", { role: "group", "aria-label": "Table" }, table);
+  const cue = el("p.cue", { hidden: true }, "Scroll sideways for more columns →");
+  const observer = new ResizeObserver(() => {
+    cue.hidden = area.scrollWidth <= area.clientWidth + 1;
+    area.tabIndex = cue.hidden ? -1 : 0;
+  });
+  for (const part of [area, table]) observer.observe(part);
+  return el("div.table", cue, area);
 }
 
 /** A link to another site, in a new tab. Anything but a web address stays plain text. */

@@ -60,6 +60,7 @@ export class Pairing {
       await this.api.json(`pairing/${encodeURIComponent(id)}`, { method: "DELETE" });
       this.#end();
       await this.#list();
+      this.button.focus();
     };
     return el(
       "li",

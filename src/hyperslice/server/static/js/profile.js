@@ -4,7 +4,7 @@ import { el, fill, meter } from "./dom.js";
 import { iconButton } from "./icons.js";
 import { Pairing } from "./pairing.js";
 import { emptyState, errorState, note, skeleton, toast } from "./states.js";
-import { count, day, shortAddress } from "./wording.js";
+import { count, day, sentence, shortAddress } from "./wording.js";
 
 export class ProfileTab {
   constructor(section, { api }) {
@@ -16,9 +16,19 @@ export class ProfileTab {
       event.preventDefault();
       this.#add(form);
     });
+    this.notes = section.querySelector(".notes");
+    this.results.tabIndex = -1;
+    const allow = section.querySelector("#allow");
+    allow.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      const name = allow.elements.name.value.trim();
+      const outcome = await this.#allow({ [/[.:]|^(localhost|files)$/.test(name) ? "sites" : "terms"]: [name] }, name);
+      fill(allow.querySelector(".outcome"), outcome);
+    });
   }
 
   open() {
+    fill(this.notes);
     this.#load();
     this.pairing.open(location.pathname.endsWith("/extension"));
   }
@@ -39,7 +49,8 @@ export class ProfileTab {
     }
     const forgetAll = () => confirm("Forget the whole profile, for good?") && this.#forget({ everything: true });
     const siteRow = ({ site, pages }) => {
-      const forget = () => confirm(`Forget every page of ${site}?`) && this.#forget({ sites: [site] });
+      const warning = `Forget every page of ${site} and its subdomains?\n\nNo more will be learned from it until you allow it again.`;
+      const forget = () => confirm(warning) && this.#forget({ sites: [site] }, site);
       const end = el("span.actions", el("span.faint", count(pages, "page")), iconButton("close", `Forget ${site}`, forget));
       return el("li", el("span.clip", site), end);
     };
@@ -67,18 +78,37 @@ export class ProfileTab {
 
   #terms(terms) {
     const chip = ({ term }) =>
-      el("li", el("span.clip", term), iconButton("close", `Forget “${term}”`, () => this.#forget({ terms: [term] })));
+      el("li", el("span.clip", term), iconButton("close", `Forget “${term}”`, () => this.#forget({ terms: [term] }, `“${term}”`)));
     return el("ul.chips", terms.map(chip));
   }
 
-  async #forget(body) {
+  async #forget(body, name) {
+    const buttons = () => [...this.results.querySelectorAll("button")];
+    const place = buttons().indexOf(document.activeElement);
+    const allow = async () => {
+      fill(this.notes, await this.#allow(body, name));
+      this.results.focus({ preventScroll: true });
+    };
     try {
       await this.api.json("profile/forget", { method: "POST", body });
+      const again = el("button", { onclick: allow }, "Allow again");
+      fill(this.notes, name && note(`Forgot ${name}, which will not be learned again`, true, again));
       toast("Forgotten");
     } catch (error) {
-      toast(error.message);
+      toast(sentence(error.message));
     }
     await this.#load();
+    if (document.activeElement === document.body) (buttons()[place] ?? buttons().at(-1) ?? this.results).focus({ preventScroll: true });
+  }
+
+  /** Gives a note on how it went. */
+  async #allow(body, name) {
+    try {
+      await this.api.json("profile/forget", { method: "POST", body: { ...body, undo: true } });
+      return note(`Allowed ${name} again. It comes back with the pages that you add`, true);
+    } catch (error) {
+      return note(error.message);
+    }
   }
 
   async #add(form) {
@@ -87,10 +117,11 @@ export class ProfileTab {
     fill(outcome, el("div.summary", el("span.spinner"), "Reading the pages…"));
     try {
       const urls = form.elements.urls.value.trim().split(/,?\s+/);
-      const { added, failed, skipped } = await this.api.json("profile/add", { method: "POST", body: { urls } });
+      const { added, known, failed, skipped } = await this.api.json("profile/add", { method: "POST", body: { urls } });
       fill(
         outcome,
-        el("p.faint", `${count(added, "page")} added.`),
+        (added > known || !known) && el("p.faint", `${count(added - known, "page")} added.`),
+        known > 0 && el("p.faint", `${count(known, "page")} ${known === 1 ? "was" : "were"} already in the profile.`),
         failed.map((page) => note(`${shortAddress(page.url)}: ${page.error}`)),
         Object.entries(skipped).map(([reason, pages]) => note(`${count(pages, "page")} left out: ${reason}`)),
       );
@@ -100,6 +131,7 @@ export class ProfileTab {
       fill(outcome, note(error.message));
     } finally {
       button.disabled = false;
+      if (document.activeElement === document.body) button.focus();
     }
   }
 }

@@ -1,6 +1,6 @@
 // The Rank tab.
 
-import { el, fill, meter, outLink } from "./dom.js";
+import { el, fill, meter, outLink, scroller } from "./dom.js";
 import { asJson, download } from "./export.js";
 import { FormTab } from "./form-tab.js";
 import { icon } from "./icons.js";
@@ -26,6 +26,7 @@ const INDEX_NAMES = {
   original: "Original order",
 };
 const ALWAYS_SHOWN = ["difficulty", "flesch"];
+const RECORDS = { csv: /(?:"[^"]*"|[^"\n])*\n/g, xml: /<pagina\s[^>]*?(?:\/>|>[^]*?<\/pagina>)/g };
 
 export class RankTab extends FormTab {
   constructor(section, context) {
@@ -52,20 +53,39 @@ export class RankTab extends FormTab {
       return;
     }
     const by = parameters.get("by");
-    const files = { XML: reports.xml, CSV: reports.csv, JSON: asJson(pages) };
-    const save = (kind) => () => download(parameters.get("search") ?? "ranking", kind.toLowerCase(), files[kind]);
-    const unranked = pages.filter((page) => page.unranked).length;
-    const ordered = [el("strong", count(pages.length - unranked, "page")), ` ordered by ${nameOf(by)}`];
-    const summary = el("div.summary", el("span", ordered, unranked > 0 && ` · ${unranked} without a value`));
-    const buttons = Object.keys(files).map((kind) => el("button", { onclick: save(kind) }, icon("download"), kind));
+    const columns = columnsFor(by, pages);
+    const summary = el("div.summary");
+    let sorted = pages;
+    const table = sortableTable(pages, columns, (shown, column, direction) => {
+      sorted = shown;
+      const isRanking = column === columns[0];
+      const valued = pages.filter((page) => (isRanking ? !page.unranked : column.value(page) != null)).length;
+      const ways = column.kind === "page" ? ["A to Z", "Z to A"] : ["lowest first", "highest first"];
+      const order = isRanking ? `${nameOf(by)}${direction < 0 ? ", reversed" : ""}` : `${column.title}, ${ways[+(direction < 0)]}`;
+      const lacking = valued < pages.length && ` · ${pages.length - valued} without a value`;
+      fill(summary, el("span", el("strong", count(valued, "page")), ` ordered by ${order}`, lacking));
+    });
+    const save = (kind) => () => {
+      const text = kind === "json" ? asJson(sorted) : reordered(reports[kind], kind, sorted.map((page) => pages.indexOf(page)));
+      download(parameters.get("search") ?? "ranking", kind, text);
+    };
+    const buttons = ["xml", "csv", "json"].map((kind) => el("button", { onclick: save(kind) }, icon("download"), kind.toUpperCase()));
     fill(
       this.results,
       el("div.status", summary, el("div.actions", buttons)),
       notices.map((text) => note(text)),
-      el("div.card.ranking", sortableTable(pages, columnsFor(by, pages))),
+      el("div.card.ranking", scroller(table)),
     );
     announce(summary.textContent);
   }
+}
+
+/** The server's report, with its pages in another order. */
+function reordered(report, kind, places) {
+  const records = report.match(RECORDS[kind]) ?? [];
+  const header = records.length - places.length;
+  let next = -header;
+  return report.replace(RECORDS[kind], (record) => (next++ < 0 ? record : records[header + places[next - 1]]));
 }
 
 function nameOf(index) {
@@ -111,7 +131,8 @@ function figure(value, whole = false) {
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
-function sortableTable(pages, columns) {
+/** `onSort` gets the pages as they are shown, the column and the direction. */
+function sortableTable(pages, columns, onSort) {
   const cell = (page, column, at) => column.draw?.(page) ?? el("td", figure(column.value(page), column.whole || !at));
   const rows = new Map(pages.map((page) => [page, el("tr", columns.map((column, at) => cell(page, column, at)))]));
   const body = el("tbody");
@@ -126,6 +147,7 @@ function sortableTable(pages, columns) {
     const { value } = columns[at];
     const sorted = pages.toSorted((a, b) => compare(value(a), value(b), direction));
     fill(body, sorted.map((page) => rows.get(page)));
+    onSort(sorted, columns[at], direction);
   }
 
   sort(0);

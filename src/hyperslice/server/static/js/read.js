@@ -5,7 +5,7 @@ import { copy, download } from "./export.js";
 import { FormTab } from "./form-tab.js";
 import { icon } from "./icons.js";
 import { announce, waiting } from "./states.js";
-import { count, repeats, shortAddress } from "./wording.js";
+import { count, repeats, sentence, shortAddress } from "./wording.js";
 
 const WORDS_A_MINUTE = 220;
 const TERMS_SHOWN = 12;
@@ -36,7 +36,7 @@ export class ReadTab extends FormTab {
     try {
       fill(side, measures((await this.api.json(`inspect?${parameters}`, { signal })).pages[0]));
     } catch (error) {
-      fill(side, el("p.card.faint", `The page could not be measured: ${error.message}`));
+      fill(side, el("p.card.faint", sentence(`The page could not be measured: ${error.message}`)));
     }
   }
 }
@@ -67,11 +67,12 @@ function articleOf(page, title) {
   return [header, content];
 }
 
-function measures({ counts, indices, links, images, terms = [] }) {
+function measures({ counts, indices, reading_level: level, links, images, terms = [] }) {
   const facts = Object.entries({
     Words: counts?.words.toLocaleString("en"),
     "Reading time": counts?.words ? count(Math.ceil(counts.words / WORDS_A_MINUTE), "minute") : null,
     "School grade": indices?.difficulty?.toFixed(1),
+    Level: level && `${level.band}${level.too_short ? " (too short to judge)" : ""}`,
     "Flesch ease": indices?.flesch?.toFixed(0),
     Links: links?.count.toLocaleString("en"),
     Images: images?.count.toLocaleString("en"),

@@ -1,10 +1,11 @@
 // The API tab, drawn from the server's OpenAPI document.
 
-import { el, fill } from "./dom.js";
+import { el, fill, scroller } from "./dom.js";
 import { errorState } from "./states.js";
 
 export class ReferenceTab {
-  constructor(section) {
+  constructor(section, { api }) {
+    this.api = api;
     this.results = section.querySelector(".results");
   }
 
@@ -14,7 +15,7 @@ export class ReferenceTab {
       const cards = Object.entries(paths).flatMap(([path, methods]) =>
         Object.entries(methods)
           .filter(([, operation]) => !operation.tags.includes("extension"))
-          .map(([method, operation]) => operationCard(method, path, operation)),
+          .map(([method, operation]) => operationCard(method, path, operation, this.api.hasToken)),
       );
       cards[0].open = true;
       fill(this.results, el("div.stack", cards));
@@ -28,21 +29,30 @@ function withCode(text = "") {
   return text.split("`").map((part, at) => (at % 2 ? el("code", part) : part));
 }
 
-function operationCard(method, path, { summary, description, parameters = [], requestBody }) {
+function operationCard(method, path, { summary, description, parameters = [], requestBody }, hasToken) {
   const body = Object.entries(requestBody?.content["application/json"].schema.properties ?? {});
   const inputs = [...parameters, ...body.map(([name, schema]) => ({ name, schema, description: schema.description }))];
-  const example = parameters.filter((given) => given.example).map(({ name, example }) => [name, example]);
-  const address = `${new URL(`.${path}`, location.href)}?${example.map((pair) => pair.join("=")).join("&")}`;
   return el(
     "details.card.operation",
     el("summary", el("span.pill", method.toUpperCase()), el("code", path), el("span.faint", summary)),
     el(
       "div.prose",
       el("p", withCode(description)),
-      example.length > 0 && el("pre", `curl -N '${address}'`),
-      inputs.length > 0 && el("table", inputs.map(inputRow)),
+      el("pre", curl(method, path, parameters, requestBody, hasToken)),
+      inputs.length > 0 && scroller(el("table", inputs.map(inputRow))),
     ),
   );
+}
+
+function curl(method, path, parameters, requestBody, hasToken) {
+  const query = parameters.filter((given) => given.example).map(({ name, example }) => `${name}=${example}`).join("&");
+  const body = requestBody?.content["application/json"].example;
+  const lines = [
+    `curl ${method === "get" ? "-N" : `-X ${method.toUpperCase()}`} '${new URL(`.${path.replace("{id}", "ID")}`, location.href)}${query && "?"}${query}'`,
+    hasToken && "-H 'Authorization: Bearer TOKEN'",
+    body && `-H 'Content-Type: application/json' -d '${JSON.stringify(body)}'`,
+  ];
+  return lines.filter(Boolean).join(" \\\n  ");
 }
 
 function inputRow({ name, description, required, schema }) {

@@ -23,8 +23,8 @@ const TITLES = {
   usage: "Check what you typed",
 };
 const ADVICE = {
-  private: ["To read sites on your own machine or network, start the server with ", "hyperslice serve --allow-private"],
-  script_only: ["To run a page's scripts, start the server with ", "hyperslice serve --render"],
+  private: ["To read sites on your own machine or network, stop the server and start it again with ", "hyperslice serve --allow-private"],
+  script_only: ["To run a page's scripts, stop the server and start it again with ", "hyperslice serve --render"],
 };
 
 export function emptyState(name, title, text, ...actions) {
@@ -45,8 +45,8 @@ export function errorState(error, retry) {
   );
 }
 
-export function note(text, calm = false) {
-  return el(`p.note.${calm ? "calm" : ""}`, icon(calm ? "info" : "alert"), el("span", sentence(text)));
+export function note(text, calm = false, ...actions) {
+  return el(`p.note.${calm ? "calm" : ""}`, icon(calm ? "info" : "alert"), el("span", sentence(text)), actions);
 }
 
 export function skeleton() {

@@ -2,17 +2,28 @@
 
 /** What the server offers, once the user has given the token, if one is needed. */
 export async function unlock(api) {
+  // A browser loads nothing when only the end of the address changes.
+  addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
   const given = /^#token=(.+)/.exec(location.hash)?.[1];
   if (given) history.replaceState(history.state, "", location.pathname + location.search);
-  const attempts = given ? [new URLSearchParams(`token=${given}`).get("token"), undefined] : [undefined];
-  for (const token of attempts) {
+  return (await connect(api, [...(given ? readings(given) : []), undefined])) ?? askForToken(api);
+}
+
+/** A token in an address may have been escaped or not. A + in it is itself. */
+function readings(given) {
+  return new Set([new URLSearchParams(`token=${given.replace(/[+&]/g, encodeURIComponent)}`).get("token"), given]);
+}
+
+/** Null if none of the tokens is the right one. */
+async function connect(api, tokens) {
+  for (const token of tokens) {
     try {
       return await api.connect(token);
     } catch (error) {
       if (error.kind !== "token") throw error;
     }
   }
-  return askForToken(api);
+  return null;
 }
 
 function askForToken(api) {
@@ -24,12 +35,13 @@ function askForToken(api) {
     form.onsubmit = async (event) => {
       event.preventDefault();
       try {
-        const server = await api.connect(form.elements.token.value.trim().replace(/^.*#token=/, ""));
+        const server = await connect(api, readings(form.elements.token.value.trim().replace(/^.*#token=/, "")));
+        if (!server) throw new Error("That is not the token.");
         dialog.onclose = null;
         dialog.close();
         resolve(server);
       } catch (error) {
-        form.querySelector(".wrong").textContent = error.kind === "token" ? "That is not the token." : error.message;
+        form.querySelector(".wrong").textContent = error.message;
       }
     };
   });

@@ -4,7 +4,20 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-export function sentence(text) {
+// The server words its messages for the command line too. Here they name the page's controls.
+const CONTROLS = [
+  [/ \(--time\)/, "; give it more Seconds under Options"],
+  [/^--include or --exclude/, "“Skip addresses like”"],
+  [/ without --semantic,|; --semantic\S* .*|, and one without --time waits/g, ""],
+  [/(?<=[ (])--(?=(allow-private|cookies|header|ignore-robots|render|timeout|\w+-limit)\b)/, "hyperslice serve --"],
+];
+
+export function plainly(message) {
+  return CONTROLS.reduce((text, [flag, words]) => text.replace(flag, words), message);
+}
+
+export function sentence(message) {
+  const text = plainly(message);
   const capital = /^[a-z]+\b(?![._:/-])/.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
   return /[.?!]$/.test(capital) ? capital : `${capital}.`;
 }

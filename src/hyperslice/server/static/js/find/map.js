@@ -1,7 +1,7 @@
 // The map of the crawl: every page that was read, and the links that led to passages.
 
 import { el, fill, outLink, svg } from "../dom.js";
-import { count, shortAddress, shorten } from "../wording.js";
+import { count, plainly, shortAddress, shorten } from "../wording.js";
 import { placeBadge } from "./passages.js";
 import { ancestry, crawlTree } from "./tree.js";
 
@@ -58,10 +58,11 @@ export class MapView {
   #dot(node) {
     const { page, fragments, route, x, y } = node;
     const kind = fragments.length ? "answer" : route ? "route" : page.status;
-    const details = [page.title, shortAddress(page.url), page.error, page.why].filter(Boolean);
+    const details = [page.title, shortAddress(page.url), page.error && plainly(page.error), page.why].filter(Boolean);
+    const url = fragments[0]?.url ?? page.url;
     return svg(
       `a.node.${kind}`,
-      { href: /^https?:/.test(page.url) && page.url, target: "_blank", rel: "noreferrer", tabindex: -1 },
+      { href: /^https?:/.test(url) && url, target: "_blank", rel: "noreferrer", tabindex: -1 },
       svg("title", details.join("\n")),
       svg("circle", { cx: x, cy: y, r: { answer: 12, route: 6 }[kind] ?? 4.5, ...(route && this.#lighting(node)) }),
       fragments.length > 0 && svg("text.place", { x, y, "pointer-events": "none" }, fragments[0].place),

@@ -49,8 +49,10 @@ class Cards {
   }
 
   #showMore() {
+    const shown = this.#limit;
     this.#limit += BATCH;
     this.show(this.#items);
+    Object.assign(this.#list.children[shown], { tabIndex: -1 }).focus();
   }
 }
 

@@ -12,11 +12,13 @@ export class Search {
   pages = [];
   notices = [];
   result = null;
+  /** The passages that were last drawn. */
+  drawn = [];
   #found = new Map();
 
   constructor(parameters, limits) {
     this.query = parameters.get("query");
-    this.exact = parameters.has("tolerance") || parameters.get("order") === "distance";
+    this.exact = parameters.has("tolerance");
     this.seconds = Math.min(Number(parameters.get("time") ?? 10), limits.time);
     this.maxPages = Math.min(Number(parameters.get("max_pages") ?? 100), limits.pages);
   }
@@ -28,9 +30,14 @@ export class Search {
     else if (event === "done") [this.result, this.pages] = [fields, fields.pages];
   }
 
+  /** Whether the final ranking kept none of the passages that were on show. They stay, with a warning. */
+  get isDoubted() {
+    return this.result?.fragments.length === 0 && this.drawn.length > 0;
+  }
+
   /** Best first. */
   get fragments() {
-    if (this.result) return this.result.fragments;
+    if (this.result) return this.isDoubted ? this.drawn : this.result.fragments;
     const found = [...this.#found.values()];
     return this.exact ? found : found.sort((a, b) => b.score - a.score).slice(0, PROVISIONAL);
   }

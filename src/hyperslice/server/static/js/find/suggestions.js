@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { icon } from "../icons.js";
 import { recall, remember } from "../stored.js";
-import { shortAddress } from "../wording.js";
+import { count, shortAddress } from "../wording.js";
 
 const KEPT = 5;
 const EXAMPLES = [
@@ -13,25 +13,28 @@ const EXAMPLES = [
 ];
 
 export function noteSearch(parameters) {
-  const search = { query: parameters.get("query"), url: parameters.getAll("url").join(" ") };
+  const options = [...parameters].filter(([name]) => name !== "query" && name !== "url");
+  const search = { query: parameters.get("query"), url: parameters.getAll("url").join(" "), options };
   const others = recall("recent", []).filter(({ query, url }) => query !== search.query || url !== search.url);
   remember("recent", [search, ...others].slice(0, KEPT));
 }
 
-/** `choose` is called with the `query` and `url` of the one that is picked. */
+/** `choose` is called with the parameters of the one that is picked. */
 export function suggestions(choose) {
   const recent = recall("recent", []);
   const forget = () => {
     remember("recent", []);
-    element.replaceWith(suggestions(choose));
+    const examples = suggestions(choose);
+    element.replaceWith(examples);
+    examples.querySelector("button").focus();
   };
-  const row = (search) =>
+  const row = ({ query, url, options = [] }) =>
     el(
       "button.ghost",
-      { onclick: () => choose(search) },
+      { onclick: () => choose(new URLSearchParams([["query", query], ["url", url], ...options])) },
       icon(recent.length ? "clock" : "search"),
-      el("span.clip", search.query),
-      el("span.faint.clip", shortAddress(search.url)),
+      el("span.clip", query),
+      el("span.faint.clip", shortAddress(url), options.length > 0 && ` · ${count(options.length, "option")}`),
     );
   const element = el(
     "div.suggestions",

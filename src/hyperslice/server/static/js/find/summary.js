@@ -7,7 +7,7 @@ import { ago, count, shortAddress } from "../wording.js";
 const ENDINGS = { time: "time ran out", max_pages: "page limit reached", interrupted: "stopped", certain: "the answer had settled" };
 const VERDICTS = {
   strong: () => el("span.pill", icon("check"), "Strong match"),
-  weak: () => el("span.pill.warn", { title: "These passages may not answer the question." }, "Weak match"),
+  weak: () => el("span.pill.warn", "Weak match"),
   none: () => el("span.pill.warn", "No good match"),
 };
 
@@ -29,7 +29,8 @@ export function showCountdown(element, search) {
 }
 
 export function showVerdict(element, search) {
-  const { fragments, match, seconds, stopped } = search.result;
+  const { fragments } = search;
+  const { match, seconds, stopped } = search.result;
   const time = `${Math.max(0.1, seconds).toFixed(1)} s`;
   const kept = fragments.map((fragment) => fragment.indexed).filter(Boolean).sort();
   const origin = `${kept.length < fragments.length ? kept.length : "all"} from the kept copy, checked ${kept[0] && ago(kept[0])}`;

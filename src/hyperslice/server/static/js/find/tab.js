@@ -4,7 +4,8 @@ import { ApiError } from "../api.js";
 import { el, fill, outLink } from "../dom.js";
 import { FormTab } from "../form-tab.js";
 import { announce, emptyState, note, skeleton } from "../states.js";
-import { count, shortAddress } from "../wording.js";
+import { count, plainly, shortAddress } from "../wording.js";
+import { keepInForce, requestFor } from "./controls.js";
 import { attachExportMenu } from "./export-menu.js";
 import { KeptSites } from "./kept.js";
 import { MapView } from "./map.js";
@@ -14,6 +15,7 @@ import { noteSearch, suggestions } from "./suggestions.js";
 import { showCountdown, showVerdict } from "./summary.js";
 
 const VIEWS = { list: ListView, pages: PagesView, map: MapView };
+const ADVICE = "Try the words that the site itself would use.";
 const REDRAW_MS = 350; // slow enough to read by, and longer than a card's glide
 
 export class FindTab extends FormTab {
@@ -34,13 +36,9 @@ export class FindTab extends FormTab {
     addEventListener("keydown", (event) => event.key === "Escape" && !section.hidden && this.#stop());
     attachExportMenu(this.#part("#export"), () => this.#search.result);
 
-    this.form.element.addEventListener("input", () => this.#describeTolerance());
+    keepInForce(this.form, this.server);
     for (const name of ["tolerance", "semantic"]) {
       this.form.field(name).addEventListener("change", () => this.shown && this.form.element.requestSubmit());
-    }
-    if (!this.server.semantic) {
-      const semantic = Object.assign(this.form.field("semantic"), { disabled: true, defaultChecked: false });
-      semantic.parentElement.title = "This server cannot match by meaning, or its settings turn that off.";
     }
   }
 
@@ -59,7 +57,7 @@ export class FindTab extends FormTab {
 
   introduction() {
     this.#kept.load();
-    return [suggestions((search) => this.#retry(search)), this.#kept.element];
+    return [suggestions((parameters) => this.#searchWith(parameters)), this.#kept.element];
   }
 
   viewParameters() {
@@ -83,7 +81,7 @@ export class FindTab extends FormTab {
       this.#draw();
     }, 100);
     try {
-      const { id, events } = await this.api.search(`${parameters}&html=true&reports=true`, signal);
+      const { id, events } = await this.api.search(requestFor(parameters), signal);
       search.id = id;
       if (search.stopping) this.#stop();
       for await (const event of events) {
@@ -97,6 +95,19 @@ export class FindTab extends FormTab {
     const failure = search.read.length ? null : search.failed[0];
     if (failure) throw new ApiError(failure.error_kind, `${shortAddress(failure.url)}: ${failure.error}`);
     noteSearch(parameters);
+    this.#finish(search, parameters);
+  }
+
+  restorer() {
+    const [search, parameters] = [this.#search, new URLSearchParams(this.shown)];
+    return () => {
+      this.#search = search;
+      this.#view = new VIEWS[this.#viewName]();
+      this.#finish(search, parameters);
+    };
+  }
+
+  #finish(search, parameters) {
     const urls = parameters.getAll("url");
     const isLive = !search.result.indexed.length && !search.exact && !parameters.has("index");
     this.#kept.offer(isLive && urls.length === 1 ? urls[0] : null);
@@ -114,6 +125,7 @@ export class FindTab extends FormTab {
       this.#draw();
       fill(this.#part(".notes"), note(`The search broke off, so these passages are not final. ${error.message}`));
     } else {
+      fill(this.#part(".notes"));
       super.fail(error);
     }
     this.#search = null;
@@ -123,7 +135,7 @@ export class FindTab extends FormTab {
     const wasOnStop = document.activeElement === this.#part("#stop");
     this.#part(".status").hidden = false;
     Object.assign(this.#part("#stop"), { hidden: !running, disabled: false });
-    Object.assign(this.#part("#export"), { hidden: running, open: false });
+    Object.assign(this.#part("#export"), { hidden: running || this.#search.isDoubted, open: false });
     this.results.setAttribute("aria-busy", running);
     if (wasOnStop) this.#part("#views [aria-pressed=true]").focus();
   }
@@ -139,8 +151,11 @@ export class FindTab extends FormTab {
   #draw() {
     const search = this.#search;
     const { fragments, result } = search;
-    fill(this.#part(".notes"), search.notices.map((text) => note(text)));
-    if (fragments.length || (this.#viewName === "map" && search.read.length)) {
+    const isMapped = this.#viewName === "map" && search.read.length > 0;
+    const advice = result && (fragments.length ? this.#doubt() : isMapped && this.#nothingFound());
+    fill(this.#part(".notes"), search.notices.map((text) => note(text)), advice);
+    if (!result) search.drawn = fragments;
+    if (fragments.length || isMapped) {
       if (!this.#view.element.isConnected) fill(this.results, this.#view.element);
       this.#view.update(search);
     } else if (result) {
@@ -152,33 +167,52 @@ export class FindTab extends FormTab {
     if (result && search.failed.length) this.results.append(problems(search.failed));
   }
 
+  #doubt() {
+    const { result, exact, isDoubted } = this.#search;
+    if (exact || result.match === "strong") return null;
+    const doubt = isDoubted ? "These passages were the best so far, but probably do not" : "These passages may not";
+    return note(`${doubt} answer the question. ${ADVICE}`, false, this.#offers());
+  }
+
   #nothingFound() {
-    const { result, read, seconds, maxPages } = this.#search;
-    const { limits } = this.server;
-    const offer = (label, changes) => el("button", { onclick: () => this.#retry(changes) }, label);
-    const further = { time: Math.min(seconds * 3, limits.time), max_pages: Math.min(maxPages * 3, limits.pages) };
-    const cutShort = { time: seconds < limits.time, max_pages: maxPages < limits.pages, interrupted: true }[result.stopped];
+    const { result, read } = this.#search;
     const within = result.stopped === "exhausted" ? "within reach" : "read so far";
-    const advice = "Try the words that the site itself would use.";
     return emptyState(
       "search",
       "Nothing found",
       result.indexed.length && !read.length
-        ? `Nothing in the kept copy of the site answers this. ${advice}`
+        ? `Nothing in the kept copy of the site answers this. ${ADVICE}`
         : read.length
-        ? `Nothing on the ${count(read.length, "page")} ${within} answers this. ${advice}`
+        ? `Nothing on the ${count(read.length, "page")} ${within} answers this. ${ADVICE}`
         : "The search ended before the site had answered.",
-      cutShort && offer("Search further", further),
-      read.length > 0 && [
-        !this.form.field("expand").value && offer("Try related words", { expand: "auto" }),
-        this.server.semantic && !this.form.field("semantic").checked && offer("Try by meaning", { semantic: true }),
-      ],
+      this.#offers(),
     );
+  }
+
+  /** Buttons for what might find more. */
+  #offers() {
+    const { result, read, seconds, maxPages } = this.#search;
+    const { limits } = this.server;
+    const offer = (label, changes) => el("button", { onclick: () => this.#retry(changes) }, label);
+    const further = { time: Math.min(seconds * 3, limits.time), max_pages: Math.min(maxPages * 3, limits.pages) };
+    const cutShort = { time: seconds < limits.time, max_pages: maxPages < limits.pages, interrupted: true, certain: true };
+    const [expand, semantic] = [this.form.field("expand"), this.form.field("semantic")];
+    return [
+      cutShort[result.stopped] && offer("Search further", further),
+      read.length > 0 && [
+        !expand.disabled && !expand.value && offer("Try related words", { expand: "auto" }),
+        !semantic.disabled && !semantic.checked && offer("Try by meaning", { semantic: true }),
+      ],
+    ];
   }
 
   #retry(changes) {
     const parameters = this.form.read();
     for (const [name, value] of Object.entries(changes)) parameters.set(name, value);
+    this.#searchWith(parameters);
+  }
+
+  #searchWith(parameters) {
     this.form.write(parameters);
     this.form.element.requestSubmit();
   }
@@ -196,19 +230,10 @@ export class FindTab extends FormTab {
     this.#view = new VIEWS[name]();
     if (this.#search) this.#draw();
   }
-
-  #describeTolerance() {
-    const slider = this.form.field("tolerance");
-    const steps = Number(slider.value);
-    const text = ["Best passages", "0 · every match"][steps + 1] ?? `${steps} · with context`;
-    this.#part("#tolerance-value").textContent = text;
-    slider.setAttribute("aria-valuetext", text);
-    slider.style.setProperty("--filled", `${((steps - slider.min) / (slider.max - slider.min)) * 100}%`);
-  }
 }
 
 function problems(failed) {
-  const row = (page) => el("li", outLink("a", page.url, shortAddress(page.url)), `: ${page.error}`);
+  const row = (page) => el("li", outLink("a", page.url, shortAddress(page.url)), `: ${plainly(page.error)}`);
   const named = failed.some((page) => page.parent === null);
   return el(
     "details.problems",
