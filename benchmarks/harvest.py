@@ -1,6 +1,6 @@
 """Compare ways of crawling for a topic, on any site with labels, and plot harvest rate against pages fetched.
 
-    python benchmarks/harvest.py SITE TOPICS [--plot harvest.png] [--pages 100] [--methods default,bfs,pagerank]
+    python benchmarks/harvest.py SITE TOPICS [--plot harvest.png] [--pages 100] [--methods default,bfs] [--held-out]
 
 SITE is an address or a folder to serve. Each line of TOPICS is {"topic": words, "start": a path, "relevant": [paths]}.
 A topic's budget is --pages, or the number of its relevant pages if that is less. Only the labels count as hits, since a
@@ -26,7 +26,11 @@ from hyperslice.core.options import FetchOptions
 from hyperslice.store.crawl_folder import reading
 
 EXPANSIONS = ("none", "synonyms", "hyponyms", "ontology")
-METHODS = {"default": {}} | {name: {"expand": name} for name in EXPANSIONS} | {name: {"order": name} for name in ORDERS}
+METHODS = (
+    {"default": {}, "words": {"semantic": False}}
+    | {name: {"expand": name} for name in EXPANSIONS}
+    | {name: {"order": name} for name in ORDERS}
+)
 
 
 def hits(site: str, task: dict, pages: int, options: dict, fetch: FetchOptions) -> list[bool]:
@@ -65,8 +69,10 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100)
     parser.add_argument("--methods", default="default,hyponyms,ontology,synonyms,bfs", help=", ".join(METHODS))
     parser.add_argument("--ontology", help="for the method 'ontology', in place of the general one")
+    parser.add_argument("--held-out", action="store_true", help='only the topics marked "held_out"')
     arguments = parser.parse_args()
     tasks = [json.loads(line) for line in arguments.topics.read_text("utf-8").splitlines() if line.strip()]
+    tasks = [task for task in tasks if task.get("held_out") or not arguments.held_out]
     is_local = Path(arguments.site).is_dir()
     fetch, results = FetchOptions(delay=0 if is_local else None), {}
     warnings.simplefilter("ignore", UserWarning)

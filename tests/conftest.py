@@ -53,3 +53,15 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _refuse_skip((yield))
+
+
+@pytest.fixture(scope="session")
+def real_model():
+    """The folder of the English embedding model."""
+    from hyperslice.core.errors import HypersliceError
+    from hyperslice.fetch.model_hub import Download, local_model
+
+    try:
+        return str((local_model("english") or Download("english").run()).folder)
+    except HypersliceError as error:
+        pytest.skip(f"the embedding model cannot be had: {error}")

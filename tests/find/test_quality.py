@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hyperslice import FetchOptions, HypersliceError, find
-from hyperslice.fetch.model_hub import Download, local_model
+from hyperslice import FetchOptions, find
 from hyperslice.text.words import fold, words
 
 ROOT = Path(__file__).parents[2]
@@ -14,20 +13,18 @@ MANUAL = ROOT / ".manuals/flask"
 QUESTIONS = ROOT / "benchmarks/questions"
 
 
-@pytest.fixture(scope="module")
-def model():
-    try:
-        return str((local_model("english") or Download("english").run()).folder)
-    except HypersliceError as error:
-        pytest.skip(f"the embedding model cannot be had: {error}")
-
-
 @pytest.fixture
-def ask(model, serve):
+def ask(real_model, serve):
     if not MANUAL.is_dir():
         pytest.skip("`scripts/manuals .manuals flask` has not been run")
     site = serve({f"/{file.relative_to(MANUAL)}": file.read_bytes() for file in MANUAL.rglob("*.html")})
-    options = {"semantic": model, "max_pages": 12, "max_words": 600, "time": None, "fetch": FetchOptions(concurrency=1)}
+    options = {
+        "semantic": real_model,
+        "max_pages": 12,
+        "max_words": 600,
+        "time": None,
+        "fetch": FetchOptions(concurrency=1),
+    }
     return lambda query: find(query, site.url + "index.html", **options)
 
 
@@ -48,6 +45,6 @@ def test_unrelated_questions_are_refused(ask):
     assert sum(ask(query).match == "none" for query in queries) >= 8
 
 
-def test_the_example_site_answers_in_other_words(model):
-    result = find("can my puppy come on the boat", ROOT / "examples/site", semantic=model)
+def test_the_example_site_answers_in_other_words(real_model):
+    result = find("can my puppy come on the boat", ROOT / "examples/site", semantic=real_model)
     assert (result.fragments[0].text[:16], result.ranked_by) == ("Dogs travel free", "meaning")
