@@ -1,5 +1,7 @@
 import json
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,8 +48,15 @@ def test_bad_settings_name_their_fault(home, text, cause):
 
 
 def test_a_missing_extra_is_named_with_its_command():
-    with pytest.raises(hyperslice.MissingExtraError, match=r'pip install "\.\[render\]"'):
+    with pytest.raises(hyperslice.MissingExtraError, match="needs the 'render' extra") as raised:
         import_extra("no_such_module", "render", "--render")
+    assert shlex.split(str(raised.value).partition(" run ")[2]) == [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "hyperslice[render]",
+    ]
 
 
 def test_every_public_name_loads():

@@ -170,3 +170,20 @@ def test_a_terminal_gets_three_passages_whole_with_the_answer_in_bold_and_the_re
     )
     assert sum(line.endswith("…") for line in shown.plain.splitlines()) == 3 * brief
     assert (bold.count("The lantern of pier"), "painted" in bold) == (3, False)
+
+
+@pytest.mark.parametrize(
+    "question", [["how do I read a file?"], ["what", "is", "it"], ["is TCP/IP used"], ["deadlocks"]]
+)
+def test_site_and_question_the_wrong_way_round_say_so(run, serve, tmp_path, question):
+    site = serve({})
+    for source in (site.url, tmp_path):
+        result = run("find", source, *question)
+        assert result.returncode == 2 and f'find "{" ".join(question)}" {source}' in result.stderr
+    assert site.log == []
+
+
+@pytest.mark.parametrize("source", ["my notes.html", "docs/my site", "./site"])
+def test_a_dotted_name_and_a_missing_file_are_not_taken_as_swapped(run, source):
+    result = run("find", "os.path", source)
+    assert result.returncode == 3 and "no such file" in result.stderr

@@ -25,6 +25,7 @@ from hyperslice.search.indexed import IndexSearch
 from hyperslice.search.options import FindOptions
 from hyperslice.search.results import FindDone, FindResult, IndexHint
 from hyperslice.search.starts import Starts, gather_starts
+from hyperslice.sources.addresses import is_swapped
 from hyperslice.sources.named import SourceLike, Sources, as_iterable
 from hyperslice.store.asked_sites import note_asked
 from hyperslice.store.index_format import UnusableIndex
@@ -70,6 +71,9 @@ async def search_events(
 ) -> AsyncGenerator[Event, None]:
     started = clock.monotonic() if started is None else started
     fetch, named = plan.arguments["fetch"] or FetchOptions.from_settings(), list(as_iterable(sources))
+    if is_swapped(plan.query.text, named):
+        asked = " ".join(map(str, named))
+        raise UsageError(f'the question comes first, and then the site: find "{asked}" {plan.query.text}')
     damaged: dict[Path, StorageError] = {}
     while True:
         try:

@@ -12,48 +12,59 @@ from hyperslice.collect.clues import ClueReader, LinkClue
 from hyperslice.collect.orders import Clue, LinkOrder, Origin
 from hyperslice.collect.topic import Topic, Verdict, logistic
 from hyperslice.crawling.disk_frontier import Evidence
+from hyperslice.lexicon import widen
+from hyperslice.lexicon.expand import is_sentence
 from hyperslice.page.model import Link, Page
 from hyperslice.text.vectors import cosine, heaviest
 
 if TYPE_CHECKING:
     from hyperslice.collect.meaning import Centre
 
+# In log odds: by words alone, and with meaning. The second were searched for the best harvest on the topics that are
+# not held out (docs/benchmarks.md), then scaled so that a priority is the chance that the link's page is hot.
 WEIGHTS: Mapping[str, tuple[float, float]] = {
-    "start": (-5.5, -8),
-    "name": (7.5, 4.6),
-    "broader": (2, 0),
-    "block": (2, 2.8),
-    "near": (1.2, 2.3),
-    "mean": (2, 2.5),
-    "unknown": (2, 0),
-    "for": (1.3, 0.2),
-    "against": (-1.2, 0),
-    "pages": (0, -0.5),
-    "share": (0, 2.3),
-    "depth": (-0.05, 0.2),
-    "contents": (0, 0.9),
-    "topic": (0, 8.7),
-    "terms": (0, 4.8),
-    "heading": (0, 4.1),
-    "heading_words": (0, 1),
-    "common": (0, -1.3),
-    "length": (0, 1.6),
-    "in_content": (0, 1),
-    "kind": (0, 1.1),
-    "last_kind": (0, 1.9),
-    "other": (0, -3.1),
-    "learned": (0, 4.1),
+    "start": (-5.5, -9.25),
+    "name": (7.5, 2.189),
+    "broader": (2, 0.822),
+    "block": (2, 1.152),
+    "near": (1.2, 1.283),
+    "mean": (2, 2.753),
+    "unknown": (2, 0.81),
+    "for": (1.3, 0.138),
+    "against": (-1.2, -0.177),
+    "pages": (0, -0.522),
+    "share": (0, 0.672),
+    "depth": (-0.05, 0.123),
+    "contents": (0, 0.511),
+    "topic": (0, 4.078),
+    "terms": (0, 3.468),
+    "heading": (0, 3.206),
+    "common": (0, -0.63),
+    "length": (0, 0.664),
+    "in_content": (0, 0.465),
+    "kind": (0, 0.649),
+    "last_kind": (0, 2.385),
+    "other": (0, -0.764),
+    "learned": (0, 2.216),
+    "name_squared": (0, -0.645),
+    "early_topic": (0, 1.536),
+    "term": (0, 0.73),
+    "late_broader": (0, -0.326),
+    "sentence_name": (0, -0.787),
+    "domain_term": (0, -0.58),
+    "faint_term": (0, 0.872),
 }
 _LEARNED_WEIGHT = 11.0  # of the learned vocabulary in judging a page
 _LEARNED_WORDS = 1500
 _LEARN_ABOVE = 0.4
 _USUAL_COSINE = 0.12
 _USUAL_COMMONNESS = 1.0
+_DOMAIN_WEIGHT, _NEAR_WEIGHT = widen.WEIGHTS["domain"], 0.025
 _PROMISING, _PROMISING_COSINE = 0.4, 0.5
 # A link's evidence: sums over the pages that point to it, and the most that any has said. New names go at the end.
 _EVIDENCE = (
     *("pages", "relevant", "name", "broader", "block", "near", "depth", "share", "unknown", "kind", "last_kind"),
-    *("other", "common", "length", "contents", "in_content", "heading_words", "topic", "terms", "heading"),
+    *("other", "common", "length", "contents", "in_content", "term", "topic", "terms", "heading"),
 )
 _MOST_SAID = [name for name in _EVIDENCE if name in LinkClue._fields and name not in ("block", "near", "share")]
 
@@ -68,6 +79,7 @@ class BestFirst(LinkOrder):
         self._learned: dict[str, float] = learned
         self._pages: float = pages
         self._reader = ClueReader(self.topic)
+        self._is_sentence = any(is_sentence(text, self.topic.terms.language) for text in self.topic.terms.wordings)
         self._centre: Centre | None = None
         if self.topic.meaning:
             self._centre = self.topic.meaning.centre(*centre)
@@ -145,5 +157,11 @@ class BestFirst(LinkOrder):
             "length": seen["length"] * self._sureness,
             "other": seen["other"] * self._sureness,
             "broader": seen["broader"] * (1 - self._sureness),
+            "late_broader": seen["broader"] * self._sureness,
+            "early_topic": seen["topic"] * (1 - self._sureness),
             "learned": said.learned * self._sureness,
+            "name_squared": seen["name"] ** 2,
+            "sentence_name": seen["name"] * self._is_sentence,  # one word of many says less
+            "domain_term": abs(seen["term"] - _DOMAIN_WEIGHT) < _NEAR_WEIGHT,  # such words name pages of other subjects
+            "faint_term": 0 < seen["term"] < _DOMAIN_WEIGHT - _NEAR_WEIGHT,
         }

@@ -43,8 +43,8 @@ class LinkClue(NamedTuple):
     contents: float = 0
     """It leads to a table of contents."""
     in_content: float = 0
-    heading_words: float = 0
-    """The heading above it is a term."""
+    term: float = 0
+    """The weight of the term that its whole name is."""
     topic: float = 0
     """Its name's cosine to the topic."""
     terms: float = 0
@@ -95,9 +95,8 @@ class ClueReader:
             max(1, len({page.target(a.url) for a, b in zip(links, own, strict=True) if b}) / _FEW_LINKS)
         )
         headings = [block.headings[-1] if block and block.headings else "" for block in own]
-        heading_scores = {heading: topic.name_score(heading) for heading in set(headings)}
         sightings = Counter[str]()
-        for link, block, in_content, heading in zip(links, held, map(bool, own), headings, strict=True):
+        for link, block, in_content in zip(links, held, map(bool, own), strict=True):
             sightings[target := page.target(link.url)] += 1
             if sightings[target] > _MOST_SIGHTINGS:
                 clues.append(LinkClue())
@@ -111,7 +110,6 @@ class ClueReader:
                 near=near,
                 in_content=float(in_content),
                 share=share * in_content,
-                heading_words=heading_scores[heading],
             )
             clues.append(clue)
         return self._with_meaning(page, links, headings, clues, centre) if centre and links else clues
@@ -127,14 +125,15 @@ class ClueReader:
         words, language = name.lower().replace(",", "").split(), topic.terms.language
         title = name.rpartition(", ")[2].lower()
         ends = [" ".join(title.split()[-size:]) for size in (1, 2)] if self._senses else []
-        is_known = bool(dictionary and dictionary.knows(title))
+        is_known, term = bool(dictionary and dictionary.knows(title)), topic.term_weight(title)
         return LinkClue(
             name=max(topic.name_score(text), topic.name_score(address)),
             broader=max(topic.approach_score(text), topic.approach_score(address)),
             unknown=float(bool(dictionary and not dictionary.knows(address))),
             kind=float(bool(is_known and self._senses and self._kinds[title])),
             last_kind=float(any(self._kinds[end] for end in ends)),
-            other=float(is_known and bool(topic.terms.terms) and not topic.is_term(title)),
+            other=float(is_known and bool(topic.terms.terms) and not term),
+            term=term,
             common=min(commonness(word, language) for word in words) - RAREST if words and language in LANGUAGES else 0,
             length=math.log(len(words) or 1),
             contents=float(bool(_CONTENTS.search(name))),

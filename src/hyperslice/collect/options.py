@@ -108,7 +108,7 @@ class CrawlOptions:
 
     @property
     def uses_meaning(self) -> bool:
-        """The other expansions are published methods, which go by words."""
+        """The other expansions are defined by their words alone."""
         wanted = semantic_by_default() if self.semantic is None else bool(self.semantic)
         return self.has_words and self.expand == "auto" and wanted
 

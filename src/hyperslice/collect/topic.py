@@ -88,7 +88,7 @@ def example_terms(pages: list[Page], language: str) -> tuple[dict[str, float], V
 
 
 class Topic:
-    """A topic given by words. The weights were set on an encyclopedia's subjects, with benchmarks/harvest.py."""
+    """A topic given by words. Its weights were set on those topics of benchmarks/topics that are not held out."""
 
     def __init__(self, terms: TopicTerms, hot_above: int = HOT_ABOVE, embeddings: "Embeddings | None" = None) -> None:
         self.terms, self._hot_above = terms, hot_above
@@ -127,8 +127,9 @@ class Topic:
         relevance = logistic(odds + _BY_TOPIC * meaning.to_topic(gist)[0] + _BY_TERMS * meaning.to_terms(gist)[0])
         return Verdict(relevance, relevance >= _HOT_RELEVANCE if self.terms.strict else hot, telling, gist[0])
 
-    def is_term(self, name: str) -> bool:
-        return tuple(self.tokens.of(name)) in self.phrases.values
+    def term_weight(self, name: str) -> float:
+        """0 unless the whole name is a term."""
+        return self.phrases.values.get(tuple(self.tokens.of(name)), 0.0)
 
     def _total(self, tokens: list[str]) -> float:
         return sum(match.value for match in self.phrases.longest(tokens))

@@ -1,5 +1,6 @@
 """The one family of errors that hyperslice raises. Each message is one line that names the cause."""
 
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal
@@ -65,6 +66,6 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise MissingExtraError(
-            f"{purpose} needs the '{extra}' extra: in hyperslice's folder, run pip install \".[{extra}]\""
-        ) from error
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable  # the pip on PATH may be another's
+        command = f'{python} -m pip install "hyperslice[{extra}]"'
+        raise MissingExtraError(f"{purpose} needs the '{extra}' extra: run {command}") from error

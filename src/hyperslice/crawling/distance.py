@@ -1,4 +1,4 @@
-"""The published link order: the least hypersyntactic distance first."""
+"""Links in order of the least hypersyntactic distance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The published way of choosing text: every exact slice, whole, in the order that the pages came."""
+"""Choosing text by slicing: every exact slice, whole, in the order that the pages came."""
 
 from dataclasses import dataclass, field, replace
 
