@@ -20,3 +20,11 @@ def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
     assert printed.startswith(str(tmp_path / "installed"))
     assert "wait on the quay" in printed
+
+
+def test_the_first_install_shows_its_progress():
+    said = "Obtaining file:///x\nCollecting click>=8.1 (from x)\n  Downloading click.whl\n"
+    said += "Installing collected packages: click\n"
+    command = ["sh", "-c", ". scripts/environment; show_progress"]
+    shown = subprocess.run(command, cwd=ROOT, input=said, capture_output=True, text=True, check=True).stdout
+    assert shown == "  fetching click\n  installing\n"

@@ -6,7 +6,7 @@ import pytest
 from server.test_page import expect, search
 from server.town import page, unfinished_site
 
-from hyperslice.search.results import FindDone
+from hyperslice.search.results import FindDone, Fragment
 from hyperslice.server import finding
 
 
@@ -46,6 +46,13 @@ def test_a_weak_match_is_explained_and_the_map_keeps_the_advice(tab, server, sit
     search(tab, server, site.url, "zeppelin", "&view=map")
     expect(tab.locator("#find .state")).to_contain_text("Try the words that the site")
     expect(tab.locator(".map")).to_be_visible()
+
+
+def test_passages_at_one_position_are_all_listed(tab, server, site, jobs):
+    spot = {"url": site.url, "page": site.url, "title": "Boats", "headings": [], "position": 1, "highlights": []}
+    jobs.result = {"fragments": [Fragment(**spot, text=text, markdown=text, score=1) for text in ("First.", "Second.")]}
+    search(tab, server, site.url)
+    expect(tab.locator(".passage .body")).to_have_text(["First.", "Second."])
 
 
 def test_each_control_shows_what_is_in_force(tab, server, site, jobs):

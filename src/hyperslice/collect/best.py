@@ -49,12 +49,12 @@ WEIGHTS: Mapping[str, tuple[float, float]] = {
     "name_squared": (0, -0.645),
     "early_topic": (0, 1.536),
     "term": (0, 0.73),
-    "late_broader": (0, -0.326),
+    "late_broader": (2, -0.326),
     "sentence_name": (0, -0.787),
     "domain_term": (0, -0.58),
     "faint_term": (0, 0.872),
 }
-_LEARNED_WEIGHT = 11.0  # of the learned vocabulary in judging a page
+_LEARNED_WEIGHT = 12.0, 11.0  # of the learned vocabulary in judging a page
 _LEARNED_WORDS = 1500
 _LEARN_ABOVE = 0.4
 _USUAL_COSINE = 0.12
@@ -113,7 +113,7 @@ class BestFirst(LinkOrder):
         assert verdict
         relevance = min(0.999, max(0.001, verdict.relevance))
         likeness = (cosine(verdict.vocabulary, self._learned) - _USUAL_COSINE) * self._sureness
-        relevance = logistic(math.log(relevance / (1 - relevance)) + _LEARNED_WEIGHT * likeness)
+        relevance = logistic(math.log(relevance / (1 - relevance)) + _LEARNED_WEIGHT[bool(self._centre)] * likeness)
         is_example = relevance > _LEARN_ABOVE and verdict.relevance > _LEARN_ABOVE / 4
         if is_example:
             self._pages += relevance

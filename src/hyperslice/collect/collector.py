@@ -30,6 +30,7 @@ from hyperslice.text.terms import primary_language
 
 _COMMIT_PAGES = 16
 _COMMIT_SECONDS = 0.5
+_PAGES_A_REQUEST = 60
 _GONE = (404, 410)
 _PASSING = "error_kind IN ('unreachable', 'timeout', 'certificate') OR status >= 500 OR status IN (408, 429)"
 # Errors that mean a page was passed over, not that it failed. The first two cost no request.
@@ -163,8 +164,14 @@ class Collector:
         return Candidate(link.url, kind, link.depth, link.parent, link.private, key=link.key, headers=headers or None)
 
     def _has_room(self, host: str) -> bool:
-        """A host's first pages come one at a time. Each profits from the last, and all runs learn one template."""
-        return host not in self.held and (not self._busy[host] or host in self.records.learned)
+        """A host's first pages come one at a time. Each profits from the last, and all runs learn one template.
+
+        A link that is taken early misses what the pages under way will say, so a crawl by meaning widens slowly.
+        """
+        busy, topic = self._busy[host], self.reader and self.reader.topic
+        learns = self._plan.order_name == "best" and topic and topic.terms.model
+        may_widen = host in self.records.learned and (not learns or busy <= self.spent // _PAGES_A_REQUEST)
+        return host not in self.held and (not busy or may_widen)
 
     def claim(self, url: str) -> bool:
         return self.frontier.claim(url)

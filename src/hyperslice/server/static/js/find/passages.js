@@ -66,10 +66,12 @@ function glide(nodes, before) {
 
 export class ListView extends Cards {
   update(search) {
+    const seen = new Map(); // a long paragraph, or one term's definition, may give several passages at one position
+    const unique = (key) => `${key} ${seen.set(key, (seen.get(key) ?? 0) + 1).get(key)}`;
     this.show(
       search.fragments.map((fragment, at) => ({
         kind: "passage",
-        key: keyOf(fragment),
+        key: unique(keyOf(fragment)),
         version: JSON.stringify([fragment.url, fragment.html, fragment.why]),
         draw: () => passageCard(fragment),
         renumber: (node) => node.firstChild.replaceWith(placeBadge(at + 1)),
