@@ -4,7 +4,7 @@ from hyperslice.reports.crawl_html import crawl_html
 from hyperslice.reports.document import html_frame
 from hyperslice.reports.sections import Section, render_sections
 from hyperslice.reports.tables import text_table
-from hyperslice.store.crawl_summary import CrawlSummary, UrlGroup
+from hyperslice.store.crawl_summary import CrawlSummary, Estimate, UrlGroup
 
 MARKUP = '"><script>{{ 7 * 7 }}</script>\x1b[2J'
 
@@ -41,7 +41,7 @@ def test_page_text_stays_text_in_a_crawls_report():
     group = [UrlGroup(MARKUP, 1200, [(MARKUP, MARKUP)])]
     purpose = {"topic": MARKUP, "order": MARKUP}
     facts = {"purpose": purpose, "starts": [MARKUP] * 2, "terms": {"terms": {MARKUP: 1}}}
-    counts = {"pages": 2, "hot": 1, "queued": 0, "shares": (0.5, 0.5), "curve": [(1, 1.0), (2, 0.5)]}
+    counts = {"pages": 2, "hot": 1, "queued": 0, "estimate": Estimate(1, 0.5, 0.5), "curve": [(1, 1.0), (2, 0.5)]}
     report = crawl_html(
         CrawlSummary(facts, best=[(MARKUP, MARKUP, 1, 0)], changes=group, failed=group, skipped=group, **counts)
     )

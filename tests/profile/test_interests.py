@@ -84,3 +84,18 @@ def test_a_profile_with_meanings_opens_and_matches_without_its_model():
     assert [len(page.meaning) for page in load_profile(path).pages] == [384, 384]
     candidates = [text_page("a", "bread flour " * 30), text_page("b", "otter river " * 30)]
     assert rank(candidates, by="profile", profile=path)[0]["url"] == "https://b.example/"
+
+
+def test_a_released_profile_keeps_its_names_until_it_is_changed(tmp_path):
+    def shared_words():
+        interests = profile_show(profile=path)["interests"]
+        return {term["term"] for interest in interests for term in interest["terms"][:5]} & {"object"}
+
+    pages = [text_page(f"{name}{n}", "object " * 300 + own) for name, own in MANUALS.items() for n in range(2)]
+    profile_build(pages, profile=(path := tmp_path / "old.json"))
+    stored = json.loads(path.read_bytes())
+    del stored["contrasted"]
+    path.write_text(json.dumps(stored))
+    assert shared_words() == {"object"}
+    profile_forget(terms=["zebra"], profile=path)
+    assert shared_words() == set()

@@ -71,6 +71,11 @@ def _average_link(likeness: Matrix) -> Iterator[NDArray[np.int64]]:
         yield (labels := np.where(labels == second, first, labels))
 
 
+def leading_terms(groups: Mapping[int, Sequence[Vector]]) -> dict[int, Vector]:
+    """Each group's heaviest terms, whatever the others have."""
+    return {number: unit(heaviest(total(pages), _INTEREST_TERMS)) for number, pages in groups.items()}
+
+
 def telling_terms(groups: Mapping[int, Sequence[Vector]], rarity: Mapping[str, float]) -> dict[int, Vector]:
     """What sets each group apart, the most telling first: rare words that many of its pages have and others lack."""
     holding = {number: Counter(chain.from_iterable(pages)) for number, pages in groups.items()}

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Self
 
-from hyperslice.learn.interests import group_pages, telling_terms
+from hyperslice.learn.interests import group_pages, leading_terms, telling_terms
 from hyperslice.learn.matching import Match, Matcher, Related, related_terms
 from hyperslice.learn.meanings import Meanings, PageEmbedder
 from hyperslice.learn.term_space import TermSpace, rarity
@@ -75,6 +75,8 @@ class Profile:
     days: float | None = DAYS
     updated: float | None = None
     model: str | None = None
+    contrasted: bool = True
+    """Whether its interests are named by what sets them apart. An older file keeps its names until it is changed."""
 
     @cached_property
     def weights(self) -> Vector:
@@ -94,7 +96,8 @@ class Profile:
         for at, page in enumerate(self.pages):
             if page.interest is not None:
                 members[page.interest].append(at)
-        telling = telling_terms({n: [self._vectors[at] for at in group] for n, group in members.items()}, self._rarity)
+        vectors = {number: [self._vectors[at] for at in group] for number, group in members.items()}
+        telling = telling_terms(vectors, self._rarity) if self.contrasted else leading_terms(vectors)
         interests = {}
         for number, group in sorted(members.items()):
             name = ", ".join(self.words[term] for term in list(telling[number])[:3])
@@ -215,7 +218,13 @@ class Profile:
         kept = dict([(term, sites) for term, sites in self.kept.items() if term not in present][:_STRONGEST])
         groups = group_pages(self._vectors, Meanings.of([page.meaning for page in self.pages]))
         pages = [replace(page, interest=number) for page, number in zip(self.pages, groups, strict=True)]
-        return replace(self, pages=pages, kept=kept, words={term: self.words[term] for term in chain(present, kept)})
+        return replace(
+            self,
+            contrasted=True,
+            pages=pages,
+            kept=kept,
+            words={term: self.words[term] for term in chain(present, kept)},
+        )
 
     @cached_property
     def _space(self) -> TermSpace:

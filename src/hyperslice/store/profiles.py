@@ -54,7 +54,7 @@ def save_profile(path: Path, profile: Profile) -> None:
     for stored, page in zip(pages, profile.pages, strict=True):
         stored |= {"meaning": b64encode(page.meaning).decode()} if page.meaning else {}
     data: dict[str, Any] = {"updated": profile.updated, "days": profile.days, "forgotten": sorted(profile.forgotten)}
-    data |= {"model": profile.model} if profile.model else {}
+    data |= {"contrasted": profile.contrasted} | ({"model": profile.model} if profile.model else {})
     write_versioned(path, FORMAT, VERSION, data | {"kept": profile.kept, "words": profile.words, "pages": pages}, True)
 
 
@@ -94,6 +94,7 @@ def _profile(data: dict[str, Any]) -> Profile:
         days=data["days"],
         updated=data["updated"],
         model=model,
+        contrasted=typed(data.get("contrasted", False), bool),
     )
 
 
