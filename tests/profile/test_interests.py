@@ -89,13 +89,13 @@ def test_a_profile_with_meanings_opens_and_matches_without_its_model():
 def test_a_released_profile_keeps_its_names_until_it_is_changed(tmp_path):
     def shared_words():
         interests = profile_show(profile=path)["interests"]
-        return {term["term"] for interest in interests for term in interest["terms"][:5]} & {"object"}
+        return {term["term"] for interest in interests for term in interest["terms"][:8]} & {"queue"}
 
-    pages = [text_page(f"{name}{n}", "object " * 300 + own) for name, own in MANUALS.items() for n in range(2)]
+    pages = [text_page(f"{name}{n}", "queue " * 60 + f"{own} " * 3) for name, own in MANUALS.items() for n in range(3)]
     profile_build(pages, profile=(path := tmp_path / "old.json"))
     stored = json.loads(path.read_bytes())
     del stored["contrasted"]
     path.write_text(json.dumps(stored))
-    assert shared_words() == {"object"}
+    assert shared_words() == {"queue"}
     profile_forget(terms=["zebra"], profile=path)
     assert shared_words() == set()
